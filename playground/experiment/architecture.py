@@ -1,0 +1,113 @@
+"""Layers applied to an input: the shape, size and reach of each, worked out without Keras."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from playground.errors import PlaygroundError
+from playground.experiment.layers import Dense, Layer, Shape
+
+MAX_PARAMETERS = 10_000_000
+MAX_ACTIVATION_BYTES = 1_000_000_000
+# Training keeps three float32 numbers an output: before and after the activation, and a gradient.
+BYTES_PER_OUTPUT = 12
+
+
+class LayerError(PlaygroundError):
+    def __init__(self, index: int, reason: str) -> None:
+        super().__init__(index, reason)
+        self.index, self.reason = index, reason
+
+    def __str__(self) -> str:
+        return f"Layer {self.index + 1}: {self.reason}."
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One layer in its place in a network."""
+
+    name: str
+    layer: Layer
+    input_shape: Shape
+    output_shape: Shape
+    receptive_field: int | None  # the side of the input square behind one output; None for all
+
+    @property
+    def activation(self) -> str:
+        return getattr(self.layer, "activation", "none")
+
+    @property
+    def parameters(self) -> int:
+        return self.layer.parameters(self.input_shape)
+
+    @property
+    def multiply_adds(self) -> int:
+        return self.layer.multiply_adds(self.input_shape)
+
+    @property
+    def title(self) -> str:
+        if self.name == "output":
+            return "Output"
+        return f"{self.name.removeprefix('layer')}. {self.layer.summary()}"
+
+
+@dataclass(frozen=True)
+class Architecture:
+    layers: tuple[Layer, ...]
+    input_shape: Shape
+    class_count: int
+
+    def walk(self) -> Iterator[Stage]:
+        """Each stage in turn, the output layer last. Raises LayerError at one that cannot be."""
+        output = Dense(units=self.class_count, activation="none")
+        shape, parameters = self.input_shape, 0
+        field: int | None = 1 if len(shape) == 3 else None
+        spacing = 1  # input pixels between neighbouring outputs
+        for index, layer in enumerate((*self.layers, output)):
+            try:
+                output_shape = layer.output_shape(shape)
+            except PlaygroundError as error:
+                raise LayerError(index, str(error)) from None
+            parameters += layer.parameters(shape)
+            if parameters > MAX_PARAMETERS:
+                raise LayerError(
+                    index,
+                    f"it brings the network to {parameters:,} parameters, and the limit is "
+                    f"{MAX_PARAMETERS:,}: use fewer units or filters, or pool before it",
+                )
+            if field and (window := layer.window()):
+                field, spacing = field + (window[0] - 1) * spacing, spacing * window[1]
+            else:
+                field = None
+            name = "output" if layer is output else f"layer{index + 1}"
+            yield Stage(name, layer, shape, output_shape, field)
+            shape = output_shape
+
+    @cached_property
+    def stages(self) -> tuple[Stage, ...]:
+        return tuple(self.walk())
+
+    @property
+    def parameters(self) -> int:
+        return sum(stage.parameters for stage in self.stages)
+
+    @property
+    def multiply_adds(self) -> int:
+        return sum(stage.multiply_adds for stage in self.stages)
+
+    @property
+    def bytes_per_sample(self) -> int:
+        return BYTES_PER_OUTPUT * sum(math.prod(stage.output_shape) for stage in self.stages)
+
+    def check(self, batch_size: int) -> None:
+        """Refuse a network that is impossible, or too large to train with this batch size."""
+        needed = self.bytes_per_sample * batch_size
+        if needed > MAX_ACTIVATION_BYTES:
+            sizes = [math.prod(stage.output_shape) for stage in self.stages]
+            raise LayerError(
+                sizes.index(max(sizes)),
+                f"a batch of {batch_size:,} needs {needed / 1e6:,.0f} MB for the layers' outputs, "
+                f"and the limit is {MAX_ACTIVATION_BYTES / 1e6:,.0f} MB: "
+                "use a smaller batch, or fewer filters here",
+            )

@@ -1,0 +1,227 @@
+"""The kinds of layer. Each knows its own arithmetic, and which Keras layer it stands for."""
+
+import math
+from typing import Annotated, Any, ClassVar, Literal, get_args
+
+from pydantic import Field
+
+from playground.errors import PlaygroundError
+from playground.experiment.settings import OneOf, Settings
+
+Shape = tuple[int, ...]  # (height, width, channels) for maps, (length,) for a row of numbers
+KerasLayer = tuple[str, dict[str, Any]]  # a class in keras.layers, and its arguments
+
+ACTIVATIONS = {
+    "relu": "ReLU",
+    "leaky_relu": "Leaky ReLU",
+    "gelu": "GELU",
+    "tanh": "Tanh",
+    "sigmoid": "Sigmoid",
+    "none": "None",
+}
+Activation = Annotated[
+    str,
+    OneOf(ACTIVATIONS),
+    Field(title="Activation", description="The bend that lets layers add up to more than a line."),
+]
+PoolMode = Annotated[
+    str,
+    OneOf({"max": "Max", "average": "Average"}),
+    Field(title="Keep", description="Whether the largest value is kept, or the average."),
+]
+
+
+class Layer(Settings):
+    """By default a layer keeps its input's shape and learns nothing."""
+
+    title: ClassVar[str]
+    explanation: ClassVar[str]
+
+    def summary(self) -> str:
+        raise NotImplementedError
+
+    def in_keras(self) -> KerasLayer:
+        raise NotImplementedError
+
+    def output_shape(self, shape: Shape) -> Shape:
+        return shape
+
+    def parameters(self, shape: Shape) -> int:
+        return 0
+
+    def multiply_adds(self, shape: Shape) -> int:
+        return 0
+
+    def window(self) -> tuple[int, int] | None:
+        """The side and stride of the patch behind one output, or None if it is all the input."""
+        return 1, 1
+
+
+class Conv(Layer):
+    title = "Convolution"
+    explanation = "Slides small filters over the image; each makes a map of where it matches."
+
+    kind: Literal["conv"] = "conv"
+    filters: int = Field(
+        16, ge=1, le=512, title="Filters", description="How many patterns it looks for."
+    )
+    size: int = Field(3, ge=1, le=11, title="Size", description="A filter's side, in pixels.")
+    stride: int = Field(1, ge=1, le=4, title="Stride", description="How far a filter moves.")
+    padding: Annotated[str, OneOf({"valid": "None", "same": "Zeros"})] = Field(
+        "valid", title="Padding", description="A border of zeros lets filters reach the edge."
+    )
+    activation: Activation = "relu"
+
+    def summary(self) -> str:
+        stride = f" /{self.stride}" if self.stride > 1 else ""
+        return f"Conv {self.filters}@{self.size}×{self.size}{stride}"
+
+    def in_keras(self) -> KerasLayer:
+        window = {"kernel_size": self.size, "strides": self.stride, "padding": self.padding}
+        return "Conv2D", {"filters": self.filters, **window}
+
+    def output_shape(self, shape: Shape) -> Shape:
+        height, width, _ = _maps(shape)
+        lost = self.size - 1 if self.padding == "valid" else 0
+        if lost >= min(height, width):
+            raise PlaygroundError(
+                f"a {self.size}×{self.size} filter does not fit this {height}×{width} input: "
+                "use padding, or remove a pooling layer"
+            )
+        sides = (math.ceil((side - lost) / self.stride) for side in (height, width))
+        return (*sides, self.filters)
+
+    def parameters(self, shape: Shape) -> int:
+        return (self.size**2 * shape[-1] + 1) * self.filters
+
+    def multiply_adds(self, shape: Shape) -> int:
+        return self.size**2 * shape[-1] * math.prod(self.output_shape(shape))
+
+    def window(self) -> tuple[int, int]:
+        return self.size, self.stride
+
+
+class Pool(Layer):
+    title = "Pooling"
+    explanation = "Shrinks each map by keeping one number from every small square."
+
+    kind: Literal["pool"] = "pool"
+    mode: PoolMode = "max"
+    size: int = Field(2, ge=2, le=8, title="Size", description="A square's side, in pixels.")
+
+    def summary(self) -> str:
+        return f"{self.mode.title()} pool {self.size}×{self.size}"
+
+    def in_keras(self) -> KerasLayer:
+        return f"{self.mode.title()}Pooling2D", {"pool_size": self.size}
+
+    def output_shape(self, shape: Shape) -> Shape:
+        height, width, channels = _maps(shape)
+        if self.size > min(height, width):
+            raise PlaygroundError(
+                f"a {self.size}×{self.size} square does not fit this {height}×{width} input: "
+                "remove this layer, or use padding in an earlier one"
+            )
+        return height // self.size, width // self.size, channels
+
+    def window(self) -> tuple[int, int]:
+        return self.size, self.size
+
+
+class GlobalPool(Layer):
+    title = "Global pooling"
+    explanation = "Boils each whole map down to one number."
+
+    kind: Literal["global_pool"] = "global_pool"
+    mode: PoolMode = "average"
+
+    def summary(self) -> str:
+        return f"Global {self.mode}"
+
+    def in_keras(self) -> KerasLayer:
+        return f"Global{self.mode.title()}Pooling2D", {}
+
+    def output_shape(self, shape: Shape) -> Shape:
+        return (_maps(shape)[-1],)
+
+    def window(self) -> None:
+        return None
+
+
+class Dense(Layer):
+    title = "Dense"
+    explanation = "Every unit weighs all the numbers that come in, and adds them up."
+
+    kind: Literal["dense"] = "dense"
+    units: int = Field(
+        32, ge=1, le=4096, title="Units", description="How many weighted sums it makes."
+    )
+    activation: Activation = "relu"
+
+    def summary(self) -> str:
+        return f"Dense {self.units}"
+
+    def in_keras(self) -> KerasLayer:
+        return "Dense", {"units": self.units}
+
+    def output_shape(self, shape: Shape) -> Shape:
+        return (self.units,)
+
+    def parameters(self, shape: Shape) -> int:
+        return (math.prod(shape) + 1) * self.units
+
+    def multiply_adds(self, shape: Shape) -> int:
+        return math.prod(shape) * self.units
+
+    def window(self) -> None:
+        return None
+
+
+class Dropout(Layer):
+    title = "Dropout"
+    explanation = "Silences random units while training, so that none is relied on too much."
+
+    kind: Literal["dropout"] = "dropout"
+    rate: float = Field(
+        0.25, ge=0, le=0.9, title="Rate", description="The share of units silenced at each step."
+    )
+
+    def summary(self) -> str:
+        return f"Dropout {self.rate:g}"
+
+    def in_keras(self) -> KerasLayer:
+        return "Dropout", {"rate": self.rate}
+
+
+class BatchNorm(Layer):
+    title = "Batch normalisation"
+    explanation = "Rescales each channel to a steady range, which makes deep networks learn faster."
+
+    kind: Literal["batch_norm"] = "batch_norm"
+    activation: Activation = "none"
+
+    def summary(self) -> str:
+        return "Batch norm"
+
+    def in_keras(self) -> KerasLayer:
+        # Keras's usual 0.99 needs some 500 steps to settle, and many runs here are shorter.
+        return "BatchNormalization", {"momentum": 0.9}
+
+    def parameters(self, shape: Shape) -> int:
+        return 4 * shape[-1]  # a learned scale and shift, and a running mean and variance
+
+    def multiply_adds(self, shape: Shape) -> int:
+        return math.prod(shape)
+
+
+AnyLayer = Conv | Pool | GlobalPool | Dense | Dropout | BatchNorm
+LAYER_KINDS: tuple[type[AnyLayer], ...] = get_args(AnyLayer)
+
+
+def _maps(shape: Shape) -> Shape:
+    if len(shape) != 3:
+        raise PlaygroundError(
+            f"it works on images, but gets a row of {shape[0]} numbers: "
+            "remove it, or move it to where the data is still an image"
+        )
+    return shape

@@ -1,0 +1,75 @@
+"""How each optimizer turns a gradient into a change of weight.
+
+The rules are plain arithmetic, so they run on any backend's tensors. They give the same numbers
+as their namesakes in keras.optimizers, which cannot run without state on TensorFlow.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+Tensor = Any
+Update = tuple[Tensor, list[Tensor]]  # the new weight, and the optimizer's new memory of it
+EPSILON = 1e-7  # keeps a division away from zero
+
+
+@dataclass(frozen=True)
+class Step:
+    """What a rule may use, besides a weight's own gradient and memory."""
+
+    rate: Tensor
+    number: Tensor  # 1 for the first step
+    momentum: float
+    beta_2: float
+    weight_decay: float
+    sqrt: Callable[[Tensor], Tensor]
+
+
+def sgd(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
+    return weight - step.rate * gradient, []
+
+
+def momentum(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
+    velocity = step.momentum * memory[0] - step.rate * gradient
+    return weight + velocity, [velocity]
+
+
+def nesterov(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
+    velocity = step.momentum * memory[0] - step.rate * gradient
+    return weight + step.momentum * velocity - step.rate * gradient, [velocity]
+
+
+def rmsprop(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
+    square = 0.9 * memory[0] + 0.1 * gradient * gradient
+    return weight - step.rate * gradient / step.sqrt(square + EPSILON), [square]
+
+
+def adam(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
+    mean, square = memory
+    mean = mean + (gradient - mean) * (1 - step.momentum)
+    square = square + (gradient * gradient - square) * (1 - step.beta_2)
+    # Both averages start at zero, so early on they are too small by these factors.
+    rate = step.rate * step.sqrt(1 - step.beta_2**step.number) / (1 - step.momentum**step.number)
+    return weight - rate * mean / (step.sqrt(square) + EPSILON), [mean, square]
+
+
+def adamw(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
+    return adam(weight * (1 - step.rate * step.weight_decay), gradient, memory, step)
+
+
+@dataclass(frozen=True)
+class Optimizer:
+    label: str
+    update: Callable[[Tensor, Tensor, list[Tensor], Step], Update]
+    slots: int  # how many arrays it remembers for each array of weights
+    settings: tuple[str, ...] = ()
+
+
+OPTIMIZERS = {
+    "sgd": Optimizer("SGD", sgd, 0),
+    "momentum": Optimizer("Momentum", momentum, 1, ("momentum",)),
+    "nesterov": Optimizer("Nesterov", nesterov, 1, ("momentum",)),
+    "rmsprop": Optimizer("RMSprop", rmsprop, 1),
+    "adam": Optimizer("Adam", adam, 2, ("momentum", "beta_2")),
+    "adamw": Optimizer("AdamW", adamw, 2, ("momentum", "beta_2", "weight_decay")),
+}
