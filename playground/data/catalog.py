@@ -1,0 +1,125 @@
+"""The built-in data sets: what each is, known without loading it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from playground.data import images, points
+from playground.data.downloads import RemoteFile
+from playground.data.samples import Samples, TrainAndTest
+from playground.errors import PlaygroundError
+from playground.experiment import Data
+from playground.experiment.layers import Shape
+
+TEST_POINTS = 10_000
+DIGITS = tuple("0123456789")
+
+
+@dataclass(frozen=True)
+class DataSet:
+    title: str
+    credit: str
+    kind: Literal["ink", "photo", "points"]
+    shape: Shape
+    classes: tuple[str, ...]
+    size: int  # samples for training and validation together
+    load: Callable[[Data, int], TrainAndTest]  # from the settings and a seed
+    brightest: int = 255
+    features: tuple[str, ...] = ("x", "y")
+    files: tuple[RemoteFile, ...] = ()
+    settings: tuple[str, ...] = ()  # the fields of Data that shape it
+
+    @property
+    def missing_files(self) -> list[RemoteFile]:
+        return [file for file in self.files if not file.path.exists()]
+
+
+def _kept(read: Callable[[], TrainAndTest]) -> Callable[[Data, int], TrainAndTest]:
+    read_once = cache(read)
+    return lambda data, seed: read_once()
+
+
+def _plane(
+    title: str,
+    pattern: Callable[[int, Data, np.random.Generator], points.Points],
+    settings: tuple[str, ...] = ("points", "noise"),
+) -> DataSet:
+    def load(data: Data, seed: int) -> TrainAndTest:
+        # Separate streams: no seed's training points can be the test points.
+        train = pattern(data.points, data, np.random.default_rng([1, seed]))
+        test = pattern(TEST_POINTS, data, np.random.default_rng([2]))
+        return Samples.of(*train), Samples.of(*test)
+
+    credit = "Generated on this computer."
+    return DataSet(title, credit, "points", (2,), ("A", "B"), 0, load, settings=settings)
+
+
+DATA_SETS = {
+    "mnist": DataSet(
+        "MNIST digits",
+        "By Yann LeCun, Corinna Cortes and Christopher Burges, from NIST's data. CC BY-SA 3.0.",
+        "ink",
+        (28, 28, 1),
+        DIGITS,
+        60_000,
+        _kept(images.mnist),
+    ),
+    "digits": DataSet(
+        "8×8 digits",
+        "By E. Alpaydin and C. Kaynak (UCI Machine Learning Repository), from scikit-learn.",
+        "ink",
+        (8, 8, 1),
+        DIGITS,
+        1_397,
+        _kept(images.small_digits),
+        brightest=16,
+    ),
+    "fashion-mnist": DataSet(
+        "Fashion-MNIST",
+        "By Han Xiao, Kashif Rasul and Roland Vollgraf, Zalando Research. MIT licence.",
+        "photo",
+        (28, 28, 1),
+        ("T-shirt", "trouser", "pullover", "dress", "coat", "sandal", "shirt", "sneaker", "bag", "boot"),
+        60_000,
+        _kept(images.fashion_mnist),
+        files=images.FASHION_FILES,
+    ),
+    "cifar-10": DataSet(
+        "CIFAR-10 photos",
+        "By Alex Krizhevsky, Vinod Nair and Geoffrey Hinton.",
+        "photo",
+        (32, 32, 3),
+        ("airplane", "car", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"),
+        50_000,
+        _kept(images.cifar10),
+        files=(images.CIFAR_FILE,),
+    ),
+    "tumours": replace(
+        _plane("Simulated tumours", points.tumours, settings=("points",)),
+        classes=("benign", "malignant"),
+        features=("age (scaled)", "tumour size"),
+    ),
+    "moons": _plane("Moons", points.moons),
+    "circles": _plane("Circles", points.circles),
+    "xor": _plane("XOR", points.xor),
+    "spirals": _plane("Spirals", points.spirals),
+    "blobs": _plane("Blobs", points.blobs, settings=("points", "noise", "classes")),
+}
+
+
+def data_set(data: Data) -> DataSet:
+    """The data set that these settings ask for."""
+    if data.name not in DATA_SETS:
+        raise PlaygroundError(
+            f"data.name: there is no data set {data.name!r:.40}. "
+            f"Choose one of {', '.join(DATA_SETS)}."
+        )
+    found = DATA_SETS[data.name]
+    if "points" in found.settings:
+        found = replace(found, size=data.points)
+    if "classes" in found.settings:
+        found = replace(found, classes=tuple("ABCDEFGH"[: data.classes]))
+    return found

@@ -1,0 +1,50 @@
+"""Fetching the data sets that are too large to ship."""
+
+import hashlib
+import http.client
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.request import urlopen
+
+from playground import home
+from playground.errors import PlaygroundError
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    url: str
+    size: int
+    md5: str  # as its authors publish it
+
+    @property
+    def path(self) -> Path:
+        return home.folder("downloads") / self.url.rpartition("/")[2]
+
+
+def download(files: Sequence[RemoteFile], report: Callable[[float], object]) -> None:
+    """Fetch the files, and report progress from 0 to 1. Only a whole, correct file is kept."""
+    total, done = sum(file.size for file in files), 0
+    for file in files:
+        content = bytearray()
+        try:
+            with urlopen(file.url, timeout=15) as response:
+                while len(content) <= file.size and (chunk := response.read(2**19)):
+                    content += chunk
+                    report(min((done + len(content)) / total, 1))
+        except (OSError, http.client.HTTPException) as error:
+            raise PlaygroundError(
+                f"Could not download {file.url} ({getattr(error, 'reason', error)}). "
+                f"Connect to the internet and try again, or put a copy in {file.path.parent}."
+            ) from None
+        if hashlib.md5(content, usedforsecurity=False).hexdigest() != file.md5:
+            raise PlaygroundError(
+                f"{file.url} arrived damaged. If this network has a sign-in page, "
+                "sign in first. Then try again."
+            )
+        with tempfile.TemporaryDirectory(dir=file.path.parent) as scratch:
+            partial = Path(scratch) / file.path.name
+            partial.write_bytes(content)
+            partial.replace(file.path)
+        done += file.size

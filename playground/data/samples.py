@@ -1,0 +1,25 @@
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Samples:
+    inputs: np.ndarray  # raw values: (count, height, width, channels) or (count, features)
+    labels: np.ndarray  # (count,) class numbers, int32
+
+    @classmethod
+    def of(cls, inputs: np.ndarray, labels: np.ndarray) -> "Samples":
+        """Samples in standard form, from arrays as libraries and files give them."""
+        inputs = inputs[..., None] if inputs.ndim == 3 else inputs
+        inputs = inputs if inputs.dtype == np.uint8 else inputs.astype(np.float32)
+        return cls(inputs, labels.astype(np.int32))
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "Samples":
+        return Samples(self.inputs[rows], self.labels[rows])
+
+
+TrainAndTest = tuple[Samples, Samples]

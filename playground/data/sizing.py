@@ -1,0 +1,31 @@
+"""What follows from an experiment once its data set is known, still without loading anything."""
+
+import math
+
+from playground.data.catalog import data_set
+from playground.data.splits import split_sizes
+from playground.errors import PlaygroundError
+from playground.experiment import Architecture, Experiment
+
+MAX_STEPS = 2_000_000
+
+
+def architecture_of(experiment: Experiment) -> Architecture:
+    source = data_set(experiment.data)
+    return Architecture(experiment.layers, source.shape, len(source.classes))
+
+
+def steps_per_epoch(experiment: Experiment) -> int:
+    """The last batch counts even if it is not full."""
+    return math.ceil(split_sizes(experiment.data)[0] / experiment.training.batch_size)
+
+
+def check(experiment: Experiment) -> None:
+    """Refuse an experiment that cannot be trained, before anything is allocated for it."""
+    architecture_of(experiment).check(experiment.training.batch_size)
+    steps = steps_per_epoch(experiment) * experiment.training.epochs
+    if steps > MAX_STEPS:
+        raise PlaygroundError(
+            f"training.epochs: this run would take {steps:,} steps, and the limit is "
+            f"{MAX_STEPS:,}. Use fewer epochs or a larger batch."
+        )

@@ -1,0 +1,62 @@
+"""Three splits that never share a sample: to learn from, to check on, and for the final score."""
+
+import tarfile
+import zlib
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from playground.data.catalog import data_set
+from playground.data.samples import Samples
+from playground.errors import PlaygroundError
+from playground.experiment import Data, Experiment
+
+
+@dataclass(frozen=True, eq=False)
+class Splits:
+    training: Samples
+    validation: Samples
+    test: Samples
+
+
+def split_sizes(data: Data) -> tuple[int, int]:
+    """How many samples are for training and how many for validation."""
+    size = data_set(data).size
+    validation = max(1, round(size * data.validation_share))
+    return min(size - validation, data.training_size or size), validation
+
+
+def splits_of(experiment: Experiment) -> Splits:
+    return split(experiment.data, experiment.training.seed)
+
+
+@lru_cache(maxsize=3)
+def split(data: Data, seed: int) -> Splits:
+    source = data_set(data)
+    if source.missing_files:
+        raise PlaygroundError(f"{source.title} is not on this computer yet. Download it first.")
+    try:
+        pool, test = source.load(data, seed)
+    except (OSError, EOFError, ValueError, tarfile.TarError, zlib.error):
+        if not source.files:
+            raise
+        raise PlaygroundError(
+            f"The copy of {source.title} in {source.files[0].path.parent} is damaged. "
+            "Delete its files there, and download it again."
+        ) from None
+    training_size, validation_size = split_sizes(data)
+    rng = np.random.default_rng(seed)
+    order = rng.permutation(len(pool))
+    training = pool[order[validation_size:][:training_size]]
+    labels = _mislabelled(training.labels, data.label_noise, len(source.classes), rng)
+    return Splits(Samples(training.inputs, labels), pool[order[:validation_size]], test)
+
+
+def _mislabelled(
+    labels: np.ndarray, share: float, class_count: int, rng: np.random.Generator
+) -> np.ndarray:
+    labels = labels.copy()
+    rows = rng.choice(len(labels), round(share * len(labels)), replace=False)
+    labels[rows] = (labels[rows] + rng.integers(1, class_count, len(rows))) % class_count
+    return labels
