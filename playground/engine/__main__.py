@@ -1,0 +1,35 @@
+"""A worker process: it reads calls from standard input and answers them, until the input closes."""
+
+import os
+import pickle
+import signal
+import sys
+import traceback
+
+from playground.errors import PlaygroundError
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends us
+    if hasattr(os, "nice"):
+        os.nice(int(sys.argv[1]))
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints goes to the log, and not between the answers
+
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
+        call = pickle.load(sys.stdin.buffer)
+        try:
+            answer = call()
+        except PlaygroundError as error:
+            answer = error
+        except Exception as error:
+            traceback.print_exc()
+            # As text: unpickling a TensorFlow error would import TensorFlow in the parent.
+            answer = RuntimeError(type(error).__name__)
+        pickle.dump(answer, answers, pickle.HIGHEST_PROTOCOL)
+        answers.flush()
+
+
+if __name__ == "__main__":
+    serve()
+    os._exit(0)  # TensorFlow takes a second to tidy up what the system is about to free

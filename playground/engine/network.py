@@ -1,0 +1,101 @@
+"""An architecture as Keras layers, run on weights that are passed in and never stored."""
+
+from functools import lru_cache
+from typing import Any
+
+from playground.engine.backend import Tensor, keras, to_numpy
+from playground.experiment import Architecture, Stage
+from playground.experiment.layers import Dense
+
+Tensors = dict[str, Tensor]
+
+
+def keras_layers(stage: Stage) -> list[Any]:
+    """The stock Keras layers that make up a stage."""
+    class_name, arguments = stage.layer.in_keras()
+    layers = [getattr(keras.layers, class_name)(**arguments, name=stage.name)]
+    if isinstance(stage.layer, Dense) and len(stage.input_shape) > 1:
+        layers.insert(0, keras.layers.Flatten(name="flatten"))
+    if stage.activation != "none":
+        layers.append(keras.layers.Activation(stage.activation, name=f"{stage.name}_activation"))
+    return layers
+
+
+def variables_of(layers: list[Any]) -> dict[str, Any]:
+    return {f"{layer.name}/{each.name}": each for layer in layers for each in layer.weights}
+
+
+class Network:
+    """Holds no run's weights, so every run of the same architecture can share it."""
+
+    def __init__(self, architecture: Architecture) -> None:
+        self.architecture = architecture
+        self.layers = {stage.name: keras_layers(stage) for stage in architecture.stages}
+        every_layer = [layer for layers in self.layers.values() for layer in layers]
+        shape = (None, *architecture.input_shape)
+        for layer in every_layer:
+            layer.build(shape)
+            shape = layer.compute_output_shape(shape)
+        self.variables = variables_of(every_layer)
+        self.trainable = [path for path, each in self.variables.items() if each.trainable]
+        self._dice = [
+            layer.seed_generator.state for layer in every_layer if hasattr(layer, "seed_generator")
+        ]
+
+    def initial_weights(self, initializer: str, seed: int) -> dict[str, Any]:
+        weights = {path: variable.value for path, variable in self.variables.items()}
+        for number, path in enumerate(path for path in weights if path.endswith("/kernel")):
+            config = {} if initializer == "zeros" else {"seed": (seed * 101 + number + 1) % 2**31}
+            draw = keras.initializers.get({"class_name": initializer, "config": config})
+            weights[path] = draw(weights[path].shape)
+        return to_numpy(weights)
+
+    def outputs(self, weights: Tensors, inputs: Tensor) -> Tensors:
+        """Every stage's output for raw inputs, by name. "output" is before the softmax."""
+        outputs = {}
+        values = _standardised(weights, inputs)
+        with self._using(weights):
+            for name, layers in self.layers.items():
+                for layer in layers:
+                    values = layer(values, training=False)
+                outputs[name] = values
+        return outputs
+
+    def training_pass(
+        self, weights: Tensors, inputs: Tensor, seed: Tensor
+    ) -> tuple[Tensor, Tensors]:
+        """The output with dropout on, and batch normalisation's updated running averages."""
+        values = _standardised(weights, inputs)
+        with self._using(weights) as scope:
+            for number, state in enumerate(self._dice, start=1):
+                own_seed = seed + keras.ops.convert_to_tensor([0, number], "int32")
+                scope.add_update((state, keras.ops.cast(own_seed, state.dtype)))
+            for layer in self._training_order():
+                values = layer(values, training=True)
+        averages = {
+            path: scope.get_current_value(variable)
+            for path, variable in self.variables.items()
+            if not variable.trainable
+        }
+        return values, averages
+
+    def _training_order(self) -> list[Any]:
+        """Max pooling goes before a ReLU: the result is the same, for a quarter of the work."""
+        order = [layer for layers in self.layers.values() for layer in layers]
+        for index in range(len(order) - 1):
+            first, second = order[index : index + 2]
+            is_relu = getattr(first, "activation", None) is keras.activations.relu
+            if is_relu and isinstance(second, keras.layers.MaxPooling2D):
+                order[index : index + 2] = second, first
+        return order
+
+    def _using(self, weights: Tensors) -> Any:
+        pairs = [(variable, weights[path]) for path, variable in self.variables.items()]
+        return keras.StatelessScope(pairs, initialize_variables=False)
+
+
+def _standardised(weights: Tensors, inputs: Tensor) -> Tensor:
+    return keras.ops.cast(inputs, "float32") * weights["input/scale"] + weights["input/offset"]
+
+
+network_for = lru_cache(maxsize=8)(Network)

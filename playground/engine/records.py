@@ -1,0 +1,126 @@
+"""What goes to and comes from the workers: plain arrays and numbers, never changed in place."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from playground.data.catalog import DataSet, data_set
+from playground.data.sizing import architecture_of
+from playground.errors import PlaygroundError
+from playground.experiment import Architecture, Experiment
+from playground.experiment.schedules import SCHEDULES
+
+Weights = dict[str, np.ndarray]  # by path, such as "layer1/kernel"
+
+
+class DivergedError(PlaygroundError):
+    """The next step would make the loss infinite or not a number."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A network with its weights: all that is needed to predict."""
+
+    experiment: Experiment
+    weights: Weights
+
+    @property
+    def architecture(self) -> Architecture:
+        return architecture_of(self.experiment)
+
+    @property
+    def data_set(self) -> DataSet:
+        return data_set(self.experiment.data)
+
+
+@dataclass(frozen=True)
+class Best:
+    """The epoch with the lowest validation loss so far, which early stopping goes back to."""
+
+    epoch: int
+    loss: float
+    weights: Weights
+
+
+@dataclass(frozen=True)
+class State:
+    """All that training carries from step to step. Chance follows from the seed and the step."""
+
+    weights: Weights
+    memory: dict[str, list[np.ndarray]]  # the optimizer's, for each array that it trains
+    step: int = 0
+    best: Best | None = None
+
+
+@dataclass(frozen=True)
+class Course:
+    """A stretch of steps, over which the schedule runs once. Training further starts another."""
+
+    start: int
+    end: int
+    learning_rate: float
+    schedule: str
+
+    def rates(self, steps: np.ndarray) -> np.ndarray:
+        progress = (steps - self.start + 0.5) / (self.end - self.start)  # at each step's middle
+        return self.learning_rate * SCHEDULES[self.schedule].share(progress)
+
+
+@dataclass(frozen=True)
+class Score:
+    """The network on validation samples, after so many steps."""
+
+    step: int
+    loss: float
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class Vitals:
+    """The health of each layer, by name, after so many steps."""
+
+    step: int
+    weight_rms: dict[str, float]
+    gradient_rms: dict[str, float]
+    dead_share: dict[str, float]  # of ReLU units that no validation sample wakes
+
+
+@dataclass(frozen=True)
+class History:
+    """The measurements of one slice or, added up, of a whole run."""
+
+    # One row a step: its batch's loss, accuracy and size.
+    batches: np.ndarray = field(default_factory=lambda: np.zeros((0, 3), np.float32))
+    epochs: tuple[Score, ...] = ()  # on the whole validation split, after each epoch
+    checks: tuple[Score, ...] = ()  # on a fixed part of it, after each slice
+    vitals: tuple[Vitals, ...] = ()
+
+    def __add__(self, later: "History") -> "History":
+        return History(
+            np.concatenate([self.batches, later.batches]),
+            self.epochs + later.epochs,
+            self.checks + later.checks,
+            self.vitals + later.vitals,
+        )
+
+    def training_by_epoch(self) -> np.ndarray:
+        """Mean loss and accuracy over the samples of each finished epoch: (epochs, 2)."""
+        if not self.epochs:
+            return np.zeros((0, 2))
+        epochs = self.batches[: self.epochs[-1].step].reshape(len(self.epochs), -1, 3)
+        sizes = epochs[..., 2:].astype(float)
+        return (epochs[..., :2] * sizes).sum(axis=1) / sizes.sum(axis=1)
+
+    def best_epoch(self) -> int | None:
+        """The epoch, counted from 1, with the lowest validation loss."""
+        return int(np.argmin([score.loss for score in self.epochs])) + 1 if self.epochs else None
+
+
+@dataclass(frozen=True)
+class Slice:
+    """The outcome of some steps of training."""
+
+    state: State
+    history: History
+    preview: np.ndarray  # probabilities for the first few validation samples
+    stopped_early: bool

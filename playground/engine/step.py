@@ -1,0 +1,116 @@
+"""One step of gradient descent, and the compiled program that takes many in a single call."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from playground.engine import backend
+from playground.engine.augmentation import augment
+from playground.engine.backend import Tensor, keras
+from playground.engine.network import Tensors, network_for
+from playground.experiment import Architecture, Augmentation, Training
+from playground.experiment.optimizers import OPTIMIZERS, Step
+
+ops = keras.ops
+
+# The settings that are compiled into a step. The others can change without compiling again.
+COMPILED_IN = ("optimizer", "momentum", "beta_2", "weight_decay", "loss", "label_smoothing", "l1", "l2")
+
+
+class Carry(NamedTuple):
+    """What each step hands to the next."""
+
+    weights: Tensors
+    memory: dict[str, list[Tensor]]
+    gradients: Tensors  # the latest, kept only to be measured
+    scores: Tensor  # a row for each step of this call: loss, accuracy
+
+
+class Program:
+    def __init__(
+        self, architecture: Architecture, training: Training, warp: Augmentation, device: str
+    ) -> None:
+        self.network = network_for(architecture)
+        self.training = training
+        self.augment = None
+        if warp.is_on and len(architecture.input_shape) == 3:
+            self.augment = backend.fused(lambda images, seed: augment(images, warp, seed))
+        # On a CPU, XLA is excellent for dense layers and ruinous for convolutions.
+        has_maps = any(len(stage.output_shape) == 3 for stage in architecture.stages)
+        xla = device == "GPU" or not has_maps
+        self.take_steps = backend.repeated(self.step, xla)
+        # Validation comes in batches of many lengths, and XLA would compile anew for each.
+        self.assess = backend.compiled(self._assess, xla=False)
+
+    def step(
+        self,
+        carry: Carry,
+        index: Tensor,
+        inputs: Tensor,
+        labels: Tensor,
+        batches: Tensor,
+        rates: Tensor,
+        seeds: Tensor,
+        numbers: Tensor,
+    ) -> Carry:
+        """Learn from the samples whose rows are in column `index` of `batches`."""
+        rows, seed = batches[:, index], seeds[index]
+        inputs, labels = ops.take(inputs, rows, axis=0), ops.take(labels, rows, axis=0)
+        if self.augment:
+            inputs = self.augment(inputs, seed)
+
+        def objective(trainable: Tensors) -> tuple[Tensor, tuple[Tensor, Tensors]]:
+            logits, averages = self.network.training_pass(carry.weights | trainable, inputs, seed)
+            loss = ops.mean(self._losses(logits, labels))
+            accuracy = ops.mean(ops.cast(ops.argmax(logits, axis=1) == labels, "float32"))
+            return loss + self._penalty(trainable), (ops.stack([loss, accuracy]), averages)
+
+        trainable = {path: carry.weights[path] for path in self.network.trainable}
+        gradients, (score, averages) = backend.gradients(objective, trainable)
+
+        t = self.training
+        now = Step(rates[index], numbers[index], t.momentum, t.beta_2, t.weight_decay, ops.sqrt)
+        weights, memory = carry.weights | averages, {}
+        for path, gradient in gradients.items():
+            weights[path], memory[path] = OPTIMIZERS[t.optimizer].update(
+                weights[path], gradient, carry.memory[path], now
+            )
+        scores = ops.scatter_update(carry.scores, ops.reshape(index, (1, 1)), score[None])
+        return Carry(weights, memory, gradients, scores)
+
+    def _losses(self, logits: Tensor, labels: Tensor) -> Tensor:
+        classes, smoothing = logits.shape[1], self.training.label_smoothing
+        targets = ops.one_hot(labels, classes) * (1 - smoothing) + smoothing / classes
+        if self.training.loss == "mean_squared_error":
+            return ops.mean(ops.square(ops.softmax(logits) - targets), axis=1)
+        return -ops.sum(targets * ops.log_softmax(logits), axis=1)
+
+    def _penalty(self, weights: Tensors) -> Tensor:
+        kernels = [weight for path, weight in weights.items() if path.endswith("/kernel")]
+        return sum(
+            strength * ops.sum(size(kernel))
+            for strength, size in ((self.training.l1, ops.abs), (self.training.l2, ops.square))
+            for kernel in kernels
+            if strength
+        )
+
+    def _assess(
+        self, weights: Tensors, inputs: Tensor, labels: Tensor
+    ) -> tuple[Tensor, Tensor, Tensors]:
+        """Each sample's loss and probabilities, and each ReLU unit's strongest response."""
+        outputs = self.network.outputs(weights, inputs)
+        peaks = {
+            stage.name: ops.max(outputs[stage.name], axis=0)
+            for stage in self.network.architecture.stages
+            if stage.activation == "relu"
+        }
+        return self._losses(outputs["output"], labels), ops.softmax(outputs["output"]), peaks
+
+
+_cached_program = lru_cache(maxsize=8)(Program)
+
+
+def program_for(
+    architecture: Architecture, training: Training, warp: Augmentation, device: str
+) -> Program:
+    compiled_in = Training(**{name: getattr(training, name) for name in COMPILED_IN})
+    return _cached_program(architecture, compiled_in, warp, device)

@@ -1,0 +1,33 @@
+"""The engine's functions, as handles that a process can pass to a worker without importing Keras."""
+
+import pkgutil
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from playground.engine.records import Course, Model, Slice, State
+from playground.experiment import Experiment
+
+
+def _call(name: str, *arguments: object) -> object:
+    return pkgutil.resolve_name(f"playground.engine.{name}")(*arguments)
+
+
+def _task(name: str) -> Callable[..., Any]:
+    return partial(_call, name)
+
+
+devices: Callable[[], list[str]] = _task("backend:devices")
+load_data: Callable[[Experiment, str], None] = _task("training:load_data")
+warm_up: Callable[[Experiment], None] = _task("training:warm_up")
+initial_state: Callable[[Experiment], State] = _task("training:initial_state")
+advance: Callable[[Experiment, State, Course, int, str], Slice] = _task("training:advance")
+score_test: Callable[[Model, str], np.ndarray] = _task("training:score_test")
+probabilities: Callable[[Model, np.ndarray], np.ndarray] = _task("inference:probabilities")
+activations: Callable[[Model, np.ndarray], dict[str, np.ndarray]] = _task("inference:activations")
+augmented: Callable[[Experiment, np.ndarray], np.ndarray] = _task("augmentation:preview")
+save: Callable[[Model, Path], None] = _task("files:save")
+load: Callable[[Path], Model] = _task("files:load")

@@ -1,0 +1,198 @@
+"""Training as a chain of slices. The result does not depend on where the slices are cut."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.data.samples import Samples
+from playground.data.sizing import architecture_of, steps_per_epoch
+from playground.data.splits import Splits, splits_of
+from playground.engine import backend
+from playground.engine.backend import Tensor, to_device, to_numpy
+from playground.engine.inference import in_batches
+from playground.engine.network import Tensors, network_for
+from playground.engine.records import (
+    Best,
+    Course,
+    DivergedError,
+    History,
+    Model,
+    Score,
+    Slice,
+    State,
+    Vitals,
+)
+from playground.engine.step import Carry, Program, program_for
+from playground.experiment import Experiment
+from playground.experiment.optimizers import OPTIMIZERS
+
+STEPS_PER_CALL = 256  # at most; arrays keep this length, so that XLA compiles them once
+PREVIEW_SIZE = 12
+
+
+def initial_state(experiment: Experiment) -> State:
+    training = experiment.training
+    with backend.on("CPU"):  # the same start, whichever device trains
+        network = network_for(architecture_of(experiment))
+        weights = network.initial_weights(training.initializer, training.seed)
+
+    # Inputs are standardised for each channel. The split is shuffled, so its start is typical.
+    values = splits_of(experiment).training.inputs[:2000]
+    values = values.reshape(-1, values.shape[-1]).astype(float)
+    spread = np.where(values.std(axis=0) > 0, values.std(axis=0), 1)
+    weights["input/scale"] = (1 / spread).astype(np.float32)
+    weights["input/offset"] = (-values.mean(axis=0) / spread).astype(np.float32)
+
+    slots = OPTIMIZERS[training.optimizer].slots
+    return State(weights, {path: [np.zeros_like(weights[path])] * slots for path in network.trainable})
+
+
+def advance(experiment: Experiment, state: State, course: Course, steps: int, device: str) -> Slice:
+    """Take `steps` steps, or fewer if training stops early or is about to diverge."""
+    with backend.on(device):
+        while True:
+            result = _take_steps(experiment, state, course, steps, device)
+            if _is_finite(result):
+                return result
+            if steps <= 1:
+                raise DivergedError
+            steps //= 2  # close in on the last good step
+
+
+def score_test(model: Model, device: str) -> np.ndarray:
+    """Probabilities for the test split."""
+    with backend.on(device):
+        program, test = _program(model.experiment, device), splits_of(model.experiment).test
+        return _assess(program, to_device(model.weights), test).probabilities
+
+
+def load_data(experiment: Experiment, device: str) -> None:
+    _on_device(splits_of(experiment), device)
+
+
+def warm_up(experiment: Experiment) -> None:
+    """Load and compile what the experiment needs, by taking one step and throwing it away."""
+    course = Course(0, 1, experiment.training.learning_rate, "constant")
+    advance(experiment, initial_state(experiment), course, 1, backend.devices()[0])
+
+
+def _take_steps(
+    experiment: Experiment, state: State, course: Course, steps: int, device: str
+) -> Slice:
+    program, splits = _program(experiment, device), splits_of(experiment)
+    training, per_epoch = experiment.training, steps_per_epoch(experiment)
+    weights = to_device(state.weights)
+    unset = {path: weights[path] for path in state.memory}  # the first step replaces these
+    carry = Carry(weights, to_device(state.memory), unset, None)
+    step, end, best = state.step, state.step + steps, state.best
+    batches, epochs, stopped_early = [History().batches], [], False
+
+    while step < end and not stopped_early:
+        rows = _next_batches(len(splits.training), training.batch_size, training.seed, step, end)
+        carry = _call(program, carry, _on_device(splits, device), rows, course, training.seed, step)
+        count, size = rows.shape
+        batches.append(np.insert(to_numpy(carry.scores)[:count], 2, size, axis=1))
+        step += count
+        if step % per_epoch == 0:
+            epochs.append(_assess(program, carry.weights, splits.validation).score(step))
+            if training.patience:
+                if best is None or epochs[-1].loss < best.loss:
+                    best = Best(step // per_epoch, epochs[-1].loss, to_numpy(carry.weights))
+                stopped_early = step // per_epoch - best.epoch >= training.patience
+
+    # A costly network is checked on fewer samples, so that checking takes little from training.
+    check_size = int(np.clip(5e8 // program.network.architecture.multiply_adds, 200, 1000))
+    check = _assess(program, carry.weights, splits.validation[:check_size])
+    state = State(to_numpy(carry.weights), to_numpy(carry.memory), step, best)
+    vitals = Vitals(
+        step,
+        _kernel_rms(state.weights),
+        _kernel_rms(to_numpy(carry.gradients)) if steps else {},
+        check.dead_share,
+    )
+    history = History(np.concatenate(batches), tuple(epochs), (check.score(step),), (vitals,))
+    return Slice(state, history, check.probabilities[:PREVIEW_SIZE], stopped_early)
+
+
+def _next_batches(size: int, batch_size: int, seed: int, step: int, end: int) -> np.ndarray:
+    """The samples of the coming steps, a row for each: full batches, or an epoch's last one."""
+    epoch, done = divmod(step, -(-size // batch_size))
+    waiting = _epoch_order(size, seed, epoch)[done * batch_size :]
+    count = min(len(waiting) // batch_size, end - step, STEPS_PER_CALL)
+    return waiting[: count * batch_size].reshape(count, -1) if count else waiting[None]
+
+
+@lru_cache(maxsize=8)
+def _epoch_order(size: int, seed: int, epoch: int) -> np.ndarray:
+    return np.random.default_rng([seed, epoch, 3]).permutation(size).astype(np.int32)
+
+
+def _call(
+    program: Program,
+    carry: Carry,
+    samples: tuple[Tensor, Tensor],
+    rows: np.ndarray,
+    course: Course,
+    seed: int,
+    step: int,
+) -> Carry:
+    steps = step + np.arange(STEPS_PER_CALL)
+    batches = np.zeros((rows.shape[1], STEPS_PER_CALL), np.int32)
+    batches[:, : len(rows)] = rows.T
+    # Each step owns 64 seeds: the first for augmentation, the others for dropout layers.
+    seeds = np.stack([np.full_like(steps, seed), steps * 64], axis=1).astype(np.int32)
+    plan = (batches, course.rates(steps).astype(np.float32), seeds, (steps + 1).astype(np.float32))
+    carry = carry._replace(scores=to_device(np.zeros((STEPS_PER_CALL, 2), np.float32)))
+    return program.take_steps(carry, len(rows), *samples, *to_device(plan))
+
+
+class _Assessment(NamedTuple):
+    loss: float
+    accuracy: float
+    probabilities: np.ndarray
+    dead_share: dict[str, float]
+
+    def score(self, step: int) -> Score:
+        return Score(step, self.loss, self.accuracy)
+
+
+def _assess(program: Program, weights: Tensors, samples: Samples) -> _Assessment:
+    parts = [
+        to_numpy(program.assess(weights, *to_device((samples.inputs[rows], samples.labels[rows]))))
+        for rows in in_batches(len(samples), program.network.architecture)
+    ]
+    losses, chances, peaks = zip(*parts, strict=True)
+    probabilities = np.concatenate(chances)
+    dead_share = {}
+    for name in peaks[0]:
+        stacked = np.stack([part[name] for part in peaks])
+        dead_share[name] = float((stacked.reshape(-1, stacked.shape[-1]).max(axis=0) <= 0).mean())
+    accuracy = (probabilities.argmax(axis=1) == samples.labels).mean()
+    loss = np.concatenate(losses).mean(dtype=float)
+    return _Assessment(float(loss), float(accuracy), probabilities, dead_share)
+
+
+def _kernel_rms(arrays: dict[str, np.ndarray]) -> dict[str, float]:
+    return {
+        path.removesuffix("/kernel"): float(np.sqrt(np.square(array, dtype=float).mean()))
+        for path, array in arrays.items()
+        if path.endswith("/kernel")
+    }
+
+
+def _is_finite(result: Slice) -> bool:
+    losses = [score.loss for score in result.history.checks + result.history.epochs]
+    arrays = [np.array(losses), result.history.batches, *result.state.weights.values()]
+    return all(np.isfinite(array).all() for array in arrays)
+
+
+def _program(experiment: Experiment, device: str) -> Program:
+    architecture = architecture_of(experiment)
+    return program_for(architecture, experiment.training, experiment.augmentation, device)
+
+
+@lru_cache(maxsize=3)
+def _on_device(splits: Splits, device: str) -> tuple[Tensor, Tensor]:
+    with backend.on(device):
+        return to_device((splits.training.inputs, splits.training.labels))
