@@ -18,7 +18,9 @@ def prepare(picture: Image.Image) -> np.ndarray | None:
     size = [max(1, round(side * BOX / max(image.size))) for side in image.size]
     small = np.asarray(image.resize((size[0], size[1]), Image.Resampling.LANCZOS)).clip(0, 1)
     middle = [(small * place).sum() / small.sum() for place in np.indices(small.shape)]
-    top, left = (int(np.clip(round(14 - at), 0, SIDE - n)) for at, n in zip(middle, small.shape, strict=True))
+    top, left = (
+        int(np.clip(round(14 - at), 0, SIDE - n)) for at, n in zip(middle, small.shape, strict=True)
+    )
     result = np.zeros((SIDE, SIDE), np.float32)
     result[top : top + small.shape[0], left : left + small.shape[1]] = small / small.max()
     return result

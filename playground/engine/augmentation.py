@@ -8,19 +8,21 @@ from playground.engine.backend import Tensor, keras, to_device, to_numpy
 from playground.experiment import Augmentation, Experiment
 
 ops = keras.ops
+_dice = keras.random.SeedGenerator(0)  # its state is replaced by each step's seed
 
 
 def augment(images: Tensor, settings: Augmentation, seed: Tensor) -> Tensor:
     height, width = images.shape[1:3]
-    chance = keras.random.uniform((7, ops.shape(images)[0], 1, 1), -1.0, 1.0, seed=seed)
+    with keras.StatelessScope([(_dice.state, ops.cast(seed, _dice.state.dtype))]):
+        chance = keras.random.uniform((7, ops.shape(images)[0], 1, 1), -1.0, 1.0, seed=_dice)
     angle = chance[0] * math.radians(settings.rotation)
     cos, sin = ops.cos(angle), ops.sin(angle)
 
     # For every pixel of the result, find where in the original it comes from.
     y, x = np.indices((height, width), dtype="float32")
     middle_y, middle_x = (height - 1) / 2, (width - 1) / 2
-    y = (y - middle_y + chance[1] * (settings.shift * height)) / (1 + chance[2] * settings.zoom)
-    x = (x - middle_x + chance[3] * (settings.shift * width)) / (1 + chance[4] * settings.zoom)
+    y = (chance[1] * (settings.shift * height) + (y - middle_y)) / (1 + chance[2] * settings.zoom)
+    x = (chance[3] * (settings.shift * width) + (x - middle_x)) / (1 + chance[4] * settings.zoom)
     x = x + y * chance[5] * settings.shear
     if settings.flip:
         x = ops.where(chance[6] < 0, -x, x)

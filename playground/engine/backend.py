@@ -63,7 +63,9 @@ def compiled(function: Function, xla: bool) -> Function:
     def call(arrays: Any, *batches: Tensor) -> Any:
         nonlocal traced
         if traced is None:  # tracing is slow, so do it once for batches of every length
-            signature = [keras.tree.map_structure(lambda a: tf.TensorSpec(a.shape, a.dtype), arrays)]
+            signature = [
+                keras.tree.map_structure(lambda a: tf.TensorSpec(a.shape, a.dtype), arrays)
+            ]
             signature += [tf.TensorSpec([None, *each.shape[1:]], each.dtype) for each in batches]
             traced = tf.function(function, signature, autograph=False, jit_compile=xla)
         return traced(arrays, *batches)

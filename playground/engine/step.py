@@ -13,7 +13,16 @@ from playground.experiment.optimizers import OPTIMIZERS, Step
 ops = keras.ops
 
 # The settings that are compiled into a step. The others can change without compiling again.
-COMPILED_IN = ("optimizer", "momentum", "beta_2", "weight_decay", "loss", "label_smoothing", "l1", "l2")
+COMPILED_IN = (
+    "optimizer",
+    "momentum",
+    "beta_2",
+    "weight_decay",
+    "loss",
+    "label_smoothing",
+    "l1",
+    "l2",
+)
 
 
 class Carry(NamedTuple):

@@ -45,7 +45,9 @@ def initial_state(experiment: Experiment) -> State:
     weights["input/offset"] = (-values.mean(axis=0) / spread).astype(np.float32)
 
     slots = OPTIMIZERS[training.optimizer].slots
-    return State(weights, {path: [np.zeros_like(weights[path])] * slots for path in network.trainable})
+    return State(
+        weights, {path: [np.zeros_like(weights[path])] * slots for path in network.trainable}
+    )
 
 
 def advance(experiment: Experiment, state: State, course: Course, steps: int, device: str) -> Slice:

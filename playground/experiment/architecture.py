@@ -65,6 +65,12 @@ class Architecture:
         field: int | None = 1 if len(shape) == 3 else None
         spacing = 1  # input pixels between neighbouring outputs
         for index, layer in enumerate((*self.layers, output)):
+            if layer.needs_maps and len(shape) != 3:
+                raise LayerError(
+                    index,
+                    f"it works on images, but gets a row of {shape[0]} numbers: "
+                    "remove it, or move it to where the data is still an image",
+                )
             try:
                 output_shape = layer.output_shape(shape)
             except PlaygroundError as error:

@@ -36,6 +36,7 @@ class Layer(Settings):
 
     title: ClassVar[str]
     explanation: ClassVar[str]
+    needs_maps: ClassVar[bool] = False
 
     def summary(self) -> str:
         raise NotImplementedError
@@ -60,6 +61,7 @@ class Layer(Settings):
 class Conv(Layer):
     title = "Convolution"
     explanation = "Slides small filters over the image; each makes a map of where it matches."
+    needs_maps = True
 
     kind: Literal["conv"] = "conv"
     filters: int = Field(
@@ -81,7 +83,7 @@ class Conv(Layer):
         return "Conv2D", {"filters": self.filters, **window}
 
     def output_shape(self, shape: Shape) -> Shape:
-        height, width, _ = _maps(shape)
+        height, width, _ = shape
         lost = self.size - 1 if self.padding == "valid" else 0
         if lost >= min(height, width):
             raise PlaygroundError(
@@ -104,6 +106,7 @@ class Conv(Layer):
 class Pool(Layer):
     title = "Pooling"
     explanation = "Shrinks each map by keeping one number from every small square."
+    needs_maps = True
 
     kind: Literal["pool"] = "pool"
     mode: PoolMode = "max"
@@ -116,7 +119,7 @@ class Pool(Layer):
         return f"{self.mode.title()}Pooling2D", {"pool_size": self.size}
 
     def output_shape(self, shape: Shape) -> Shape:
-        height, width, channels = _maps(shape)
+        height, width, channels = shape
         if self.size > min(height, width):
             raise PlaygroundError(
                 f"a {self.size}×{self.size} square does not fit this {height}×{width} input: "
@@ -131,6 +134,7 @@ class Pool(Layer):
 class GlobalPool(Layer):
     title = "Global pooling"
     explanation = "Boils each whole map down to one number."
+    needs_maps = True
 
     kind: Literal["global_pool"] = "global_pool"
     mode: PoolMode = "average"
@@ -142,7 +146,7 @@ class GlobalPool(Layer):
         return f"Global{self.mode.title()}Pooling2D", {}
 
     def output_shape(self, shape: Shape) -> Shape:
-        return (_maps(shape)[-1],)
+        return (shape[-1],)
 
     def window(self) -> None:
         return None
@@ -216,12 +220,3 @@ class BatchNorm(Layer):
 
 AnyLayer = Conv | Pool | GlobalPool | Dense | Dropout | BatchNorm
 LAYER_KINDS: tuple[type[AnyLayer], ...] = get_args(AnyLayer)
-
-
-def _maps(shape: Shape) -> Shape:
-    if len(shape) != 3:
-        raise PlaygroundError(
-            f"it works on images, but gets a row of {shape[0]} numbers: "
-            "remove it, or move it to where the data is still an image"
-        )
-    return shape

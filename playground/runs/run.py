@@ -1,0 +1,183 @@
+"""One run of an experiment: where it has got to, and what the user has asked of it."""
+
+import time
+from concurrent.futures import Executor
+from dataclasses import replace
+from enum import StrEnum
+
+import numpy as np
+
+from playground.data import sizing
+from playground.data.splits import split_sizes, splits_of
+from playground.engine import tasks
+from playground.engine.records import Course, DivergedError, History, Model, State
+from playground.errors import PlaygroundError
+from playground.experiment import Experiment
+from playground.runs.pace import Pace
+
+
+class Status(StrEnum):
+    TRAINING = "Training"
+    PAUSED = "Paused"
+    FINISHED = "Finished"
+    STOPPED = "Stopped"
+    DIVERGED = "Diverged"
+    FAILED = "Failed"
+
+
+class Run:
+    """Pages call the commands, which only note a wish. The scheduler's thread does the work."""
+
+    def __init__(self, experiment: Experiment, name: str, device: str | None = None) -> None:
+        sizing.check(experiment)
+        training = experiment.training
+        self.experiment, self.name = experiment, name
+        self.device = device  # None until the first turn picks the fastest
+        self.steps_per_epoch = sizing.steps_per_epoch(experiment)
+        end = self.steps_per_epoch * training.epochs
+        self.course = Course(0, end, training.learning_rate, training.schedule)
+        self.pace = Pace()
+        self.target = end  # the step to go on to
+
+        self.state: State | None = None
+        self.history = History()
+        self.rate_changes: dict[int, float] = {}  # by the step from which each applied
+        self.seconds = 0.0
+        self.preview: np.ndarray | None = None
+        self.test_probabilities: np.ndarray | None = None
+        self.note = ""
+        self._ending: Status | None = None  # decided, but the test split is still to be scored
+        self._outcome: Status | None = None
+
+    @property
+    def step(self) -> int:
+        return self.state.step if self.state else 0
+
+    @property
+    def status(self) -> Status:
+        if self._outcome:
+            return self._outcome
+        has_work = self.target > self.step or self._ending or not self.state
+        return Status.TRAINING if has_work else Status.PAUSED
+
+    @property
+    def is_over(self) -> bool:
+        return self._outcome is not None
+
+    @property
+    def model(self) -> Model | None:
+        return Model(self.experiment, self.state.weights) if self.state else None
+
+    @property
+    def samples_seen(self) -> int:
+        epochs, steps = divmod(self.step, self.steps_per_epoch)
+        per_epoch = split_sizes(self.experiment.data)[0]
+        return epochs * per_epoch + steps * self.experiment.training.batch_size
+
+    @property
+    def test_accuracy(self) -> float | None:
+        if (probabilities := self.test_probabilities) is None:
+            return None
+        return float(np.mean(probabilities.argmax(1) == splits_of(self.experiment).test.labels))
+
+    def pause(self) -> None:
+        self.target = self.step
+
+    def resume(self) -> None:
+        self.target = self.course.end
+
+    def step_batch(self) -> None:
+        self.target = min(max(self.target, self.step) + 1, self.course.end)
+
+    def step_epoch(self) -> None:
+        epochs_done = max(self.target, self.step) // self.steps_per_epoch
+        self.target = min((epochs_done + 1) * self.steps_per_epoch, self.course.end)
+
+    def stop(self) -> None:
+        self._ending = self._ending or Status.STOPPED
+
+    def set_learning_rate(self, rate: float) -> None:
+        self.course = replace(self.course, learning_rate=rate)
+
+    def train_further(self, epochs: int, learning_rate: float) -> None:
+        """Go on from the last weights. The schedule starts again, over the added epochs."""
+        total = -(-self.step // self.steps_per_epoch) + epochs
+        sizing.check(self.experiment.with_settings("training", epochs=total))
+        self.course = Course(
+            self.step, total * self.steps_per_epoch, learning_rate, self.course.schedule
+        )
+        self.state = self.state and replace(self.state, best=None)
+        self.test_probabilities, self.note = None, ""
+        self.target, self._ending, self._outcome = self.course.end, None, None
+
+    def take_turn(self, worker: Executor) -> None:
+        """Do the next short piece of work."""
+        try:
+            if self._ending:
+                self._finish(worker)
+            elif self.state is None:
+                self._begin(worker)
+            else:
+                self._advance(worker, self.state)
+        except PlaygroundError as error:
+            self.fail(str(error))
+
+    def fail(self, reason: str) -> None:
+        self.note, self._outcome = reason, Status.FAILED
+
+    def _begin(self, worker: Executor) -> None:
+        devices = worker.submit(tasks.devices).result()
+        self.device = self.device or devices[0]
+        if self.device not in devices:
+            raise PlaygroundError(
+                "No GPU was found. Train on the CPU, or install the extra named gpu."
+            )
+        worker.submit(tasks.load_data, self.experiment, self.device).result()
+        started = time.perf_counter()
+        self.state = worker.submit(tasks.initial_state, self.experiment).result()
+        self.seconds += time.perf_counter() - started
+
+    def _advance(self, worker: Executor, state: State) -> None:
+        course, wanted = self.course, self.target - state.step
+        steps = max(0, min(self.pace.next_steps(course), wanted))
+        started = time.perf_counter()
+        try:
+            result = worker.submit(
+                tasks.advance, self.experiment, state, course, steps, self.device or "CPU"
+            ).result()
+        except DivergedError:
+            self._ending = Status.DIVERGED
+            self.note = (
+                f"At step {state.step + 1:,} the loss stopped being a number: the steps were so "
+                "large that the weights blew up. These are the last good weights. "
+                "Try a learning rate ten times smaller."
+            )
+            return
+        seconds = time.perf_counter() - started
+        self.seconds += seconds
+        self.pace.record(course, result.state.step - state.step, seconds)
+
+        rate = next(reversed(self.rate_changes.values()), self.experiment.training.learning_rate)
+        if course.learning_rate != rate:
+            self.rate_changes = self.rate_changes | {state.step: course.learning_rate}
+        if result.stopped_early or result.state.step >= course.end:
+            self._ending = Status.FINISHED
+        self.history += result.history
+        self.preview, self.state = result.preview, result.state
+
+    def _finish(self, worker: Executor) -> None:
+        if self.state and self.device:
+            best = self.state.best
+            if best and self._ending is Status.FINISHED:
+                self.note = f"Early stopping kept the weights of epoch {best.epoch}, the best one."
+                self.state = replace(self.state, weights=best.weights)
+                self.preview = (
+                    worker.submit(
+                        tasks.advance, self.experiment, self.state, self.course, 0, self.device
+                    )
+                    .result()
+                    .preview
+                )
+            model = Model(self.experiment, self.state.weights)
+            self.test_probabilities = worker.submit(tasks.score_test, model, self.device).result()
+        self._outcome = self._ending

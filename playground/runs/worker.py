@@ -1,0 +1,91 @@
+"""An Executor over one freshly started Python process, which is replaced if it dies.
+
+ProcessPoolExecutor will not do: it waits for ever if its process is killed halfway through an
+answer, and its children import the parent's main script, which here means Streamlit.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from typing import Any, TypeVar
+
+from playground import home
+from playground.errors import PlaygroundError
+
+T = TypeVar("T")
+ATTEMPTS = 3
+CPU_ONLY = {"CUDA_VISIBLE_DEVICES": "-1", "JAX_PLATFORMS": "cpu"}
+
+
+class Worker(Executor):
+    def __init__(self, name: str, niceness: int = 0, environment: dict[str, str] | None = None):
+        self.process: subprocess.Popen[bytes] | None = None
+        self._log = home.folder("logs") / f"{name}.log"
+        self._niceness = niceness
+        self._environment = environment or {}
+        self._queue = ThreadPoolExecutor(max_workers=1, thread_name_prefix=name)
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def submit(self, function: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        return self._queue.submit(self._call, partial(function, *args, **kwargs))
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        """End the process at once. It holds nothing that is not also held here."""
+        with self._lock:
+            self._closed = True
+            if self.process:
+                self.process.kill()
+        self._queue.shutdown(cancel_futures=True)
+        self._discard()
+
+    def _call(self, call: Callable[[], Any]) -> Any:
+        # The engine's functions depend on their arguments alone, so a call can safely be repeated.
+        for _ in range(ATTEMPTS):
+            process = self._running()
+            assert process.stdin and process.stdout
+            try:
+                pickle.dump(call, process.stdin, pickle.HIGHEST_PROTOCOL)
+                process.stdin.flush()
+                answer = pickle.load(process.stdout)
+            except (EOFError, OSError, pickle.UnpicklingError):
+                self._discard()
+                continue
+            if isinstance(answer, PlaygroundError):
+                raise answer
+            if isinstance(answer, Exception):
+                raise PlaygroundError(f"The engine failed ({answer}). Details are in {self._log}.")
+            return answer
+        raise PlaygroundError(
+            f"The engine was killed {ATTEMPTS} times in a row, most likely for lack of memory. "
+            f"Try a smaller network or batch. Details are in {self._log}."
+        )
+
+    def _running(self) -> subprocess.Popen[bytes]:
+        with self._lock:
+            if self._closed:
+                raise PlaygroundError("The playground is shutting down.")
+            if self.process is None:
+                paths = {"PYTHONPATH": os.pathsep.join(sys.path)}
+                with self._log.open("wb") as log:
+                    self.process = subprocess.Popen(
+                        [sys.executable, "-P", "-m", "playground.engine", str(self._niceness)],
+                        stdin=subprocess.PIPE,
+                        stdout=subprocess.PIPE,
+                        stderr=log,
+                        env=os.environ | paths | self._environment,
+                    )
+            return self.process
+
+    def _discard(self) -> None:
+        with self._lock:
+            process, self.process = self.process, None
+        if process:
+            with suppress(OSError), process:  # closes the pipes, and waits for the end
+                process.kill()
