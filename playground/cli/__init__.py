@@ -1,0 +1,29 @@
+"""The `playground` command."""
+
+import sys
+
+import typer
+
+from playground.cli import models, serve, train
+from playground.errors import PlaygroundError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app.callback(invoke_without_command=True)(serve.serve)
+for command in (train.recipes, train.train, models.evaluate, models.predict):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        sys.exit(app(prog_name="playground", standalone_mode=False))
+    except typer.TyperException as error:
+        _fail(f"{error.format_message()} See playground --help.", status=2)
+    except PlaygroundError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename or 'Error'}: {error.strerror}. Check the path and the disk.")
+
+
+def _fail(message: str, status: int = 1) -> None:
+    print(" ".join(message.split()), file=sys.stderr)
+    sys.exit(status)

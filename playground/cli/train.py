@@ -1,0 +1,96 @@
+import json
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from rich.console import Console
+from rich.table import Table
+
+from playground.cli.shared import Json, fetch, progress_bar
+from playground.data.sizing import architecture_of
+from playground.engine import tasks
+from playground.errors import PlaygroundError
+from playground.experiment import Experiment
+from playground.experiment.formats import MAX_TOML_BYTES, from_toml
+from playground.experiment.recipes import recipes as all_recipes
+from playground.runs.run import Run, Status
+from playground.runs.worker import Worker
+
+
+def recipes() -> None:
+    """List the ready-made experiments."""
+    table = Table("Recipe", "Data", "Parameters", "What it teaches", box=None, leading=1)
+    table.columns[0].no_wrap = True
+    for name, recipe in all_recipes().items():
+        parameters = architecture_of(recipe.experiment).parameters
+        table.add_row(name, recipe.experiment.data.name, f"{parameters:,}", recipe.lesson)
+    Console().print(table)
+
+
+def train(
+    recipe_or_toml: Annotated[str, typer.Argument(help="A recipe's name, or a TOML file.")],
+    seed: Annotated[int | None, typer.Option(help="Replaces the experiment's seed.")] = None,
+    epochs: Annotated[int | None, typer.Option(help="Replaces its number of epochs.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Save the model to this .keras file.")] = None,
+    device: Annotated[
+        Literal["cpu", "gpu"] | None, typer.Option(help="By default, a GPU if there is one.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Train a network, and score it on the test split."""
+    changes = {name: v for name, v in {"seed": seed, "epochs": epochs}.items() if v is not None}
+    experiment = _read_experiment(recipe_or_toml).with_settings("training", **changes)
+    run = Run(experiment, experiment.name, device and device.upper())
+    if out:
+        _check_destination(out)
+    fetch(experiment.data)
+
+    with Worker("command") as worker:
+        _train(run, worker)
+        if out and run.model:
+            worker.submit(tasks.save, run.model, out).result()
+    if run.status is not Status.FINISHED:
+        raise PlaygroundError(run.note)
+
+    result = {
+        "test_accuracy": run.test_accuracy,
+        "train_seconds": run.seconds,
+        "samples_per_second": run.samples_seen / run.seconds,
+        "device": run.device,
+    }
+    summary = (
+        "Test accuracy {test_accuracy:.2%} after {train_seconds:.1f} s "
+        "({samples_per_second:,.0f} samples a second on the {device})."
+    )
+    print(json.dumps(result) if as_json else f"{summary.format(**result)} {run.note}".strip())
+
+
+def _train(run: Run, worker: Worker) -> None:
+    run.pace.slice_seconds = 1  # nobody is watching curves, and longer slices waste less
+    with progress_bar() as bar:
+        task = bar.add_task("Starting Keras", total=run.course.end)
+        while not run.is_over:
+            run.take_turn(worker)
+            if checks := run.history.checks:
+                label = f"Training, validation accuracy {checks[-1].accuracy:6.1%}"
+                bar.update(task, completed=run.step, description=label)
+
+
+def _read_experiment(name: str) -> Experiment:
+    if name in all_recipes():
+        return all_recipes()[name].experiment
+    if not Path(name).is_file():
+        raise PlaygroundError(
+            f"{name} is neither a recipe nor a file. The recipes are {', '.join(all_recipes())}."
+        )
+    with Path(name).open("rb") as file:
+        return from_toml(file.read(MAX_TOML_BYTES + 1))
+
+
+def _check_destination(path: Path) -> None:
+    """Before training, so that a slip of the keyboard does not cost a run."""
+    if path.suffix != ".keras" or path.is_dir():
+        raise PlaygroundError(f"--out must name a file ending in .keras, and {path} does not.")
+    if not os.access(path.parent, os.W_OK) or not path.parent.is_dir():
+        raise PlaygroundError(f"Cannot write in {path.parent}. Make that folder, or pick another.")
