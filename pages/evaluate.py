@@ -1,0 +1,3 @@
+from playground.ui import evaluation, shown
+
+evaluation.matrix(shown.header("Evaluate"))

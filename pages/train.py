@@ -1,0 +1,21 @@
+import streamlit as st
+
+from playground.data.catalog import data_set
+from playground.ui import controls, draft, editor, settings, shown, watching
+from playground.ui.downloading import offer_download
+from playground.ui.workspace import workspace
+
+with st.sidebar:
+    settings.sidebar()
+
+experiment, problem, run = draft.current(), draft.problem(), workspace().run
+source = data_set(experiment.data)
+with st.container(horizontal=True, vertical_alignment="center"):
+    controls.buttons(can_train=not (problem or source.missing_files))
+    shown.run_picker()
+with st.container():
+    editor.editor(problem)
+    offer_download(source)
+    if run and run.is_over and run.experiment != experiment:
+        st.caption("The curves are from a run with other settings. Press Train to try these.")
+watching.watch(run, experiment)

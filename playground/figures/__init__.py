@@ -1,0 +1,1 @@
+"""Arrays in; Plotly figures and snippets of HTML out. Nothing here knows of Streamlit."""

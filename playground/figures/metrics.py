@@ -1,0 +1,66 @@
+"""A model's answers for some samples, and the measures that follow from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from playground.data.samples import Samples
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    split: str
+    samples: Samples
+    probabilities: np.ndarray
+
+    @cached_property
+    def guesses(self) -> np.ndarray:
+        return self.probabilities.argmax(axis=1)
+
+    @cached_property
+    def confidence(self) -> np.ndarray:
+        return self.probabilities.max(axis=1)
+
+    @cached_property
+    def wrong(self) -> np.ndarray:
+        return self.guesses != self.samples.labels
+
+    @property
+    def accuracy(self) -> float:
+        return float(np.mean(~self.wrong))
+
+    @cached_property
+    def confusion(self) -> np.ndarray:
+        """Counts, with a row for each true class and a column for each predicted one."""
+        from sklearn.metrics import confusion_matrix  # slow to import
+
+        return confusion_matrix(self.samples.labels, self.guesses, labels=self._classes)
+
+    def per_class(self) -> np.ndarray:
+        """A row for each class: precision, recall, F1 and count. NaN where there is no such ratio."""
+        from sklearn.metrics import precision_recall_fscore_support as measure
+
+        columns = measure(
+            self.samples.labels, self.guesses, labels=self._classes, zero_division=np.nan
+        )
+        return np.column_stack(columns)
+
+    def surest_first(self, chosen: np.ndarray) -> np.ndarray:
+        """The rows where `chosen` is true, the most confident first."""
+        rows = np.flatnonzero(chosen)
+        return rows[np.argsort(-self.confidence[rows], kind="stable")]
+
+    def in_cell(self, true: int, guess: int) -> np.ndarray:
+        return self.surest_first((self.samples.labels == true) & (self.guesses == guess))
+
+    def confusions(self) -> list[tuple[int, int]]:
+        """The (true, predicted) pairs that are mistakes, the commonest first."""
+        pairs = [
+            (int(true), int(guess)) for true, guess in np.argwhere(self.confusion) if true != guess
+        ]
+        return sorted(pairs, key=lambda pair: -self.confusion[pair])
+
+    @property
+    def _classes(self) -> np.ndarray:
+        return np.arange(self.probabilities.shape[1])

@@ -1,0 +1,124 @@
+"""Arrays as crisp pictures, in HTML that static/style.css lays out."""
+
+import base64
+import io
+from collections.abc import Iterable, Sequence
+from html import escape
+
+import numpy as np
+from PIL import Image, ImageColor
+
+from playground.figures import colours
+
+# Zero is transparent, so the one diverging scale suits both a light and a dark page.
+_SIGNED_PALETTE = [
+    channel
+    for level in range(-127, 128)
+    for channel in (
+        *ImageColor.getrgb(colours.ORANGE if level > 0 else colours.BLUE),
+        2 * abs(level),
+    )
+]
+
+
+def data_url(image: Image.Image) -> str:
+    file = io.BytesIO()
+    image.save(file, "PNG", compress_level=1)
+    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+
+
+def signed(values: np.ndarray, limit: float) -> Image.Image:
+    """Blue for `-limit`, through nothing for zero, to orange for `limit`."""
+    image = Image.fromarray(np.rint(np.clip(values / limit, -1, 1) * 127 + 127).astype(np.uint8))
+    image.putpalette(_SIGNED_PALETTE, "RGBA")
+    return image
+
+
+def raw(pixels: np.ndarray, brightest: float = 255) -> Image.Image:
+    """An image as it is in a data set: (height, width, channels)."""
+    levels = np.rint(np.clip(pixels / brightest, 0, 1) * 255).astype(np.uint8)
+    return Image.fromarray(levels[..., 0] if levels.shape[-1] == 1 else levels)
+
+
+def limit_of(values: np.ndarray) -> float:
+    return float(np.abs(values).max()) or 1.0
+
+
+def picture(image: Image.Image, side: int, alt: str) -> str:
+    """Enlarged by a whole number, to about `side`, so that every pixel is the same size."""
+    width = image.width * max(1, round(side / max(image.size)))
+    return f'<img class="np-pixels" src="{data_url(image)}" width="{width}" alt="{escape(alt)}">'
+
+
+def legend(limit: float) -> str:
+    return f'<div class="np-legend">−{limit:.2g}<i></i>0<i></i>+{limit:.2g}</div>'
+
+
+def tiles(maps: np.ndarray, side: int, alt: str) -> str:
+    """Signed maps (count, height, width) on one scale, or colour ones with a last axis of 3."""
+    count, height, width = maps.shape[:3]
+    limit = limit_of(maps)
+    stacked = maps.reshape(count * height, *maps.shape[2:])
+    sheet = signed(stacked, limit) if maps.ndim == 3 else raw(stacked + limit, 2 * limit)
+    zoom = max(1, round(side / max(height, width)))
+    # One picture holds all the maps, and each tile shows its own part: quick even for hundreds.
+    style = f"--sheet:url({data_url(sheet)});--w:{width * zoom}px;--h:{height * zoom}px"
+    cells = "".join(f'<i style="--n:{n}" title="{n + 1}"></i>' for n in range(count))
+    key = legend(limit) if maps.ndim == 3 else ""
+    return f'<div class="np-tiles" role="img" aria-label="{escape(alt)}" style="{style}">{cells}</div>{key}'
+
+
+def gallery(
+    images: Iterable[Image.Image],
+    captions: Iterable[str],
+    side: int = 56,
+    wrong: np.ndarray | None = None,
+    picks: np.ndarray | None = None,
+) -> str:
+    """With `picks`, each image is a button that reports its own."""
+    cells = []
+    for number, (image, caption) in enumerate(zip(images, captions, strict=True)):
+        html = picture(image, side, caption or "Sample")
+        if picks is not None:
+            html = f'<button data-pick="{picks[number]}">{html}</button>'
+        if caption:
+            look = ' class="np-wrong"' if wrong is not None and wrong[number] else ""
+            html += f"<figcaption{look}>{escape(caption)}</figcaption>"
+        cells.append(f"<figure>{html}</figure>")
+    return f'<div class="np-gallery">{"".join(cells)}</div>'
+
+
+def labelled(rows: Iterable[tuple[str, str]]) -> str:
+    """Rows of HTML, each with a name before it."""
+    cells = "".join(f"<b>{escape(name)}</b><div>{html}</div>" for name, html in rows)
+    return f'<div class="np-rows">{cells}</div>'
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    def line(cells: Sequence[object], tag: str) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+
+    return f'<table class="np-table">{line(header, "th")}{"".join(line(row, "td") for row in rows)}</table>'
+
+
+def heading(text: str) -> str:
+    return f'<div class="np-heading">{escape(text)}</div>'
+
+
+def bars(probabilities: np.ndarray, classes: Sequence[str]) -> str:
+    best = int(probabilities.argmax())
+    rows = "".join(
+        f'<span>{escape(name)}</span><span><i class="{"np-best" * (number == best)}" '
+        f'style="width:{share:.1%}"></i></span><span>{share:.1%}</span>'
+        for number, (name, share) in enumerate(zip(classes, probabilities, strict=True))
+    )
+    return f'<div class="np-bars">{rows}</div>'
+
+
+def numbers(pixels: np.ndarray, brightest: int) -> str:
+    """One channel of an image, with each pixel's value written on it."""
+    cells = "".join(
+        f'<i style="--v:{value / brightest:.2f}" class="{"np-lit" * (2 * int(value) > brightest)}">{value}</i>'
+        for value in pixels.flat
+    )
+    return f'<div class="np-numbers" style="--columns:{pixels.shape[1]}">{cells}</div>'

@@ -1,0 +1,110 @@
+"""The buttons that start and steer a run."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from playground.data.catalog import data_set
+from playground.errors import PlaygroundError
+from playground.experiment import Data
+from playground.runs.run import Run, Status
+from playground.ui import draft
+from playground.ui.components import plain
+from playground.ui.form import choice, listed
+from playground.ui.workspace import lab, workspace
+
+PACES = {0: "Full speed", 10: "Slow: 10 s", 30: "Slower: 30 s", 120: "Slowest: 2 min"}
+
+
+def start(paused: bool = False) -> Run:
+    """Begin a new run of the draft. The run before it, if still going, is paused."""
+    space = workspace()
+    device = space.choices.get("device", "Fastest")
+    run = lab().new_run(draft.current(), None if device == "Fastest" else device)
+    run.pace.least_seconds = space.choices.get(*_pace_choice(run.experiment.data))
+    if paused:
+        run.pause()
+    if space.run:
+        space.run.pause()
+    lab().runs.append(run)
+    space.run = run
+    return run
+
+
+def buttons(can_train: bool) -> None:
+    run = workspace().run
+    is_going = bool(run and not run.is_over)
+    st.button(
+        "Train",
+        type="secondary" if is_going else "primary",
+        on_click=start,
+        disabled=not can_train,
+        width=90,
+    )
+    if run and is_going:
+        if run.status is Status.TRAINING and run.target == run.course.end:
+            st.button("Pause", on_click=run.pause, width=80)
+        else:
+            st.button("Resume", type="primary", on_click=run.resume, width=80)
+    can_step = is_going or can_train
+    st.button(
+        "Step",
+        on_click=_step,
+        args=(Run.step_batch,),
+        disabled=not can_step,
+        help="Learn from one batch, then pause.",
+    )
+    st.button(
+        "Step an epoch",
+        on_click=_step,
+        args=(Run.step_epoch,),
+        disabled=not can_step,
+        help="Go to the end of the epoch, then pause.",
+    )
+    if run and is_going:
+        st.button("Stop", on_click=run.stop, help="End the run, and score it on the test split.")
+    elif run and run.state:
+        st.button(
+            "Train further",
+            on_click=_further,
+            args=(run,),
+            help="Go on from these weights, with the epochs and learning rate that are set now.",
+        )
+    _pace(run if is_going else None)
+
+
+def _step(command: Callable[[Run], None]) -> None:
+    run = workspace().run
+    if run is None or run.is_over:
+        run = start(paused=True)
+    elif run.target == run.course.end:
+        run.pause()
+    command(run)
+
+
+def _further(run: Run) -> None:
+    training = draft.current().training
+    try:
+        run.train_further(training.epochs, training.learning_rate)
+    except PlaygroundError as error:
+        st.toast(plain(str(error)), icon=":material/error:")
+
+
+def _pace_choice(data: Data) -> tuple[str, int]:
+    # At full speed, a run on points is over before the eye has found it.
+    return ("pace of points", 10) if data_set(data).kind == "points" else ("pace", 0)
+
+
+def _pace(run: Run | None) -> None:
+    key, default = _pace_choice((run.experiment if run else draft.current()).data)
+    seconds = choice(
+        st.selectbox,
+        "Slow motion",
+        key,
+        default,
+        label_visibility="collapsed",
+        width=140,
+        **listed(PACES),
+    )
+    if run:
+        run.pace.least_seconds = seconds

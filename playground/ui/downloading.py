@@ -1,0 +1,24 @@
+from urllib.parse import urlsplit
+
+import streamlit as st
+
+from playground.data.catalog import DataSet
+from playground.data.downloads import download
+from playground.errors import PlaygroundError
+from playground.ui.components import plain
+
+
+def offer_download(source: DataSet) -> bool:
+    """Whether the data is here. If not, offer it: nothing is fetched unasked."""
+    if not (files := source.missing_files):
+        return True
+    size, host = sum(file.size for file in files) / 1e6, urlsplit(files[0].url).hostname
+    st.info(f"{source.title} is downloaded once: {size:.0f} MB from `{host}`.")
+    if st.button(f"Download {source.title}", type="primary"):
+        try:
+            download(files, st.progress(0.0).progress)
+        except PlaygroundError as error:
+            st.error(plain(str(error)))
+        else:
+            st.rerun()
+    return False

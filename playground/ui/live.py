@@ -1,0 +1,65 @@
+"""Pictures that follow a run as it trains.
+
+A page hands over a function that makes its pictures. The browser then asks for fresh ones
+directly (static/feed.js), which costs it half as much as rerunning a Streamlit fragment.
+"""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from weakref import WeakValueDictionary
+
+import streamlit as st
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+
+from playground.runs.run import Status
+from playground.ui.components import Content, OnPick, mount, show
+from playground.ui.workspace import workspace
+
+Panels = dict[str, Content]
+LOOKS_PER_REQUEST, SECONDS_PER_LOOK = 40, 0.02
+
+_feeds: WeakValueDictionary[str, "Live"] = WeakValueDictionary()
+
+
+class Live:
+    """One to a page. `draw` also runs outside the page's script, so it must not use Streamlit."""
+
+    def __init__(self, draw: Callable[[], Panels] = dict, seconds: float = 1) -> None:
+        self._draw, self._workspace = draw, workspace()
+        self._token = secrets.token_urlsafe()
+        self._situation, self._step = self._look()
+        self.panels = draw()
+        _feeds[self._token] = st.session_state.live = self  # the session keeps it alive
+        mount("feed", "feed", {"url": f"feed/{self._token}", "seconds": seconds})
+
+    def place(self, key: str, on_pick: OnPick = None) -> None:
+        show(self.panels[key], key, on_pick, edition=self._token)
+
+    async def news(self) -> dict[str, object]:
+        for _ in range(LOOKS_PER_REQUEST):
+            situation, step = self._look()
+            if situation != self._situation:
+                return {"rerun": True}
+            if step != self._step and not self.panels:
+                return {"rerun": True}  # the page was waiting for the run to begin
+            if step != self._step:
+                self._step = step
+                return {"panels": await run_in_threadpool(self._draw)}
+            await asyncio.sleep(SECONDS_PER_LOOK)
+        return {}
+
+    def _look(self) -> tuple[object, int]:
+        """What the page as a whole depends on, and the step that its pictures depend on."""
+        if (run := self._workspace.run) is None:
+            return None, 0
+        if run.status is Status.TRAINING:
+            return (run, run.target), run.step
+        return (run, run.status, run.step), run.step
+
+
+async def serve_feed(request: Request) -> JSONResponse:
+    feed = _feeds.get(request.path_params["token"])
+    return JSONResponse(await feed.news() if feed else {}, headers={"Cache-Control": "no-store"})

@@ -1,0 +1,169 @@
+"""The Train page's sidebar: a few settings at first sight, and the rest one click away."""
+
+from functools import partial
+
+import streamlit as st
+
+from playground.data.catalog import DATA_SETS, data_set
+from playground.data.splits import splits_of
+from playground.engine import tasks
+from playground.errors import PlaygroundError
+from playground.experiment import Augmentation, Data, Experiment, formats
+from playground.experiment.optimizers import OPTIMIZERS
+from playground.experiment.recipes import DEFAULT, recipes
+from playground.figures import pictures
+from playground.ui import draft
+from playground.ui.components import plain, show
+from playground.ui.form import choice, control, listed, setting
+from playground.ui.workspace import lab, workspace
+
+
+def sidebar() -> None:
+    experiment = draft.current()
+    _recipe(experiment)
+    data_choice()
+    left, right = st.columns(2)
+    with left:
+        setting(experiment.training, "learning_rate", "training", _change_rate)
+        _settings("training", "batch_size")
+    with right:
+        _settings("training", "optimizer", "epochs")
+
+    sections = {
+        "More about training": _training,
+        "Against overfitting": _regularisation,
+        "Data and splits": _data,
+        "Augmentation": _augmentation,
+        "Device": _device,
+        "Save, open and share": _files,
+    }
+    if data_set(experiment.data).kind == "points":
+        del sections["Augmentation"]
+    for title, draw in sections.items():
+        # Only open sections are drawn, which keeps every click on the page quick.
+        section = st.expander(title, key=f"section {title}", on_change="rerun")
+        if section.open:
+            with section:
+                draw(experiment)
+
+
+def data_choice() -> None:
+    data, field = draft.current().data, Data.model_fields["name"]
+    titles = {name: each.title for name, each in DATA_SETS.items()}
+    control(
+        st.selectbox,
+        "Data",
+        "data.name",
+        data.name,
+        _change_data,
+        help=field.description,
+        **listed(titles),
+    )
+    _settings("data", *data_set(data).settings)
+
+
+def _settings(section: str, *names: str) -> None:
+    for name in names:
+        setting(getattr(draft.current(), section), name, section, partial(draft.change, section))
+
+
+def _recipe(experiment: Experiment) -> None:
+    recipe = recipes().get(experiment.name)
+    is_unchanged = recipe and recipe.experiment == experiment
+    control(
+        st.selectbox,
+        "Recipe",
+        "recipe",
+        experiment.name if is_unchanged else None,
+        lambda name: name and draft.replace(recipes()[name].experiment),
+        options=list(recipes()),
+        placeholder=f"{experiment.name}, changed" if recipe else experiment.name,
+        help="A ready-made experiment. Change anything in it.",
+    )
+    if recipe and is_unchanged:
+        st.caption(recipe.lesson)
+
+
+def _change_rate(learning_rate: float) -> None:
+    draft.change("training", learning_rate=learning_rate)
+    if (run := workspace().run) and not run.is_over:
+        run.set_learning_rate(draft.current().training.learning_rate)
+
+
+def _change_data(name: str) -> None:
+    """Other data keeps the network, unless it goes from images to points or back."""
+    before = draft.current()
+    after = before.changed(data=Data(name=name, validation_share=before.data.validation_share))
+    was_points, is_points = (data_set(each.data).kind == "points" for each in (before, after))
+    if was_points != is_points:
+        start = recipes()["spirals" if is_points else DEFAULT].experiment
+        after = start.with_settings("data", name=name)
+        st.toast(
+            "That is another kind of data, so the network and settings have changed to suit it."
+        )
+    draft.replace(after)
+
+
+def _training(experiment: Experiment) -> None:
+    own = OPTIMIZERS[experiment.training.optimizer].settings
+    _settings("training", "schedule", *own, "loss", "initializer", "seed")
+
+
+def _regularisation(_: Experiment) -> None:
+    _settings("training", "patience", "l1", "l2", "label_smoothing")
+
+
+def _data(_: Experiment) -> None:
+    _settings("data", "training_size", "label_noise", "validation_share")
+
+
+def _augmentation(experiment: Experiment) -> None:
+    _settings("augmentation", *Augmentation.model_fields)
+    source = data_set(experiment.data)
+    if experiment.augmentation.is_on and not source.missing_files:
+        originals = splits_of(experiment).training.inputs[:3]
+        with st.spinner("Making examples"):
+            variants = lab().ask(tasks.augmented, experiment, originals.repeat(4, axis=0))
+        variants[::4] = originals
+        st.caption("Each row: an original, then three ways that the network may see it.")
+        rows = (
+            pictures.gallery(
+                (pictures.raw(each, source.brightest) for each in row), [""] * 4, side=52
+            )
+            for row in variants.reshape(-1, 4, *source.shape)
+        )
+        show("".join(rows), "augmentation-preview")
+
+
+def _device(_: Experiment) -> None:
+    devices = lab().devices
+    choice(
+        st.radio,
+        "Train on",
+        "device",
+        "Fastest",
+        options=["Fastest", *devices],
+        help="For the next run.",
+    )
+    if "GPU" not in devices:
+        st.caption("No GPU was found." if devices else "Still looking for a GPU.")
+
+
+def _files(experiment: Experiment) -> None:
+    st.caption("This page's address holds the whole experiment. Copy it to share it.")
+    st.download_button(
+        "Save as TOML", formats.to_toml(experiment), "experiment.toml", on_click="ignore"
+    )
+    st.file_uploader(
+        "Open a TOML file", type="toml", key="toml", on_change=_open_file, max_upload_size=1
+    )
+    if message := st.session_state.pop("toml-problem", None):
+        st.error(plain(message))
+
+
+def _open_file() -> None:
+    if file := st.session_state.toml:
+        try:
+            draft.replace(formats.from_toml(file.getvalue()))
+        except PlaygroundError as error:
+            st.session_state["toml-problem"] = str(error)

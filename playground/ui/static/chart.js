@@ -1,0 +1,61 @@
+// Draws a Plotly figure with Plotly.react, which keeps zoom and hover from one update to the next.
+
+const LEAST_GAP_MS = 240; // between redraws, which take the processor away from training
+
+const loadPlotly = () =>
+  (window.plotlyLoaded ??= new Promise((resolve) => {
+    const script = Object.assign(document.createElement("script"), { src: "plotly.min.js" });
+    script.onload = resolve;
+    // Controls first: Plotly is large, and the page can be used without it.
+    requestAnimationFrame(() => setTimeout(() => document.head.append(script), 100));
+  }));
+
+function draw(plot) {
+  const style = getComputedStyle(plot);
+  const wanted = JSON.stringify([plot.figure, style.color]);
+  // Redrawing in the middle of a drag would cancel the zoom.
+  if (!plot.isConnected || plot.isHeld || wanted === plot.drawn) return;
+  const isNew = !plot.drawn;
+  Object.assign(plot, { drawn: wanted, drawnAt: performance.now() });
+
+  const [{ data, layout }] = JSON.parse(wanted); // a copy, since Plotly writes into it
+  const font = { color: style.color, family: style.fontFamily, size: 13 };
+  const hoverlabel = { bgcolor: style.getPropertyValue("--st-background-color"), font };
+  for (const trace of data) if (trace.textfont) trace.textfont.color = font.color;
+  const config = { displayModeBar: false, showTips: false };
+  Plotly.react(plot, data, { ...layout, font, hoverlabel }, config);
+  if (isNew) listen(plot);
+}
+
+function listen(plot) {
+  plot.on("plotly_click", ({ points: [point] }) => plot.report?.("pick", point.pointNumber));
+  new ResizeObserver(() => plot.offsetWidth && Plotly.Plots.resize(plot)).observe(plot);
+  plot.onpointerdown = () => {
+    plot.isHeld = true;
+    const release = () => setTimeout(() => draw(Object.assign(plot, { isHeld: false })), 50);
+    addEventListener("pointerup", release, { once: true });
+    addEventListener("pointercancel", release, { once: true });
+  };
+}
+
+function update(plot, { figure, alt }) {
+  Object.assign(plot, { figure, ariaLabel: alt });
+  plot.style.height = `${figure.layout.height}px`;
+  loadPlotly().then(() => {
+    clearTimeout(plot.timer);
+    const wait = (plot.drawnAt ?? 0) + LEAST_GAP_MS - performance.now();
+    if (wait > 0) plot.timer = setTimeout(draw, wait, plot);
+    else draw(plot);
+  });
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const plot =
+    parentElement.querySelector("[data-panel]") ??
+    parentElement.appendChild(Object.assign(document.createElement("div"), { role: "img" }));
+  plot.dataset.panel = data.panel;
+  plot.report = data.picks ? setTriggerValue : null;
+  plot.update = (content) => update(plot, content);
+  plot.update(data.content);
+  return () => window.Plotly?.purge(plot);
+}

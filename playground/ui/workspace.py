@@ -1,0 +1,29 @@
+"""What the user has in hand. It lives in the server, so that it survives a reload."""
+
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from playground.experiment import Experiment
+from playground.experiment.recipes import DEFAULT, recipes
+from playground.runs.lab import Lab
+from playground.runs.run import Run
+
+
+@dataclass
+class Workspace:
+    draft: Experiment = field(default_factory=lambda: recipes()[DEFAULT].experiment)
+    run: Run | None = None  # the one that the pages show
+    choices: dict[str, Any] = field(default_factory=dict)  # of view options, by widget key
+    strokes: list[dict[str, Any]] = field(default_factory=list)  # on the canvas
+    drawing: bytes | None = None  # the same, as a PNG
+
+
+@cache
+def lab() -> Lab:
+    return Lab()
+
+
+@cache
+def workspace() -> Workspace:
+    return Workspace()
