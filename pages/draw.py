@@ -1,19 +1,36 @@
 import streamlit as st
 
-from playground.ui import canvas, reading, shown
+from playground.ui import canvas, reading, shown, teaching
+from playground.ui.form import switch
 from playground.ui.live import Live
 
-run = shown.header("Draw a digit")
-if shown.model_of(run).data_set.kind != "ink":
-    st.info("This network did not learn from handwriting. Train one on digits to draw for it.")
-    st.stop()
+run = shown.header("Draw for the network")
+source = shown.model_of(run).data_set
+if source.kind == "points":
+    shown.offer_reader(f"This network learned {source.title}, which are not pictures.")
 
-pad, answer, seen = st.columns([1.1, 1.2, 1])
+pad, answer, probing = st.columns([1, 1, 1.1], gap="medium")
 with pad:
-    canvas.canvas()
-drawing = canvas.drawing()
-live = Live(lambda: reading.answer(shown.model_of(run), drawing))
+    picture = canvas.picture_input(can_draw=source.kind == "ink")
+with probing:
+    views = ["Steps", "Layers", "Disturb", "Teach"]
+    view = switch("View", "view", views if source.kind == "ink" else views[1:])
+    view_place = st.container()
+    probe = reading.Probe()
+    if view == "Steps":
+        probe = reading.Probe(steps=reading.step_switches())
+    elif view == "Disturb":
+        probe = reading.Probe(disturbance=reading.disturbance_sliders(source.shape[0]))
+    elif view == "Teach":
+        teaching.teach(run, picture)
 with answer:
-    live.place("answer")
-with seen:
-    live.place("seen")
+    answer_place = st.container()
+    others = reading.other_runs(run)
+
+live = Live(lambda: reading.panels(run, picture, probe, others, view))
+with answer_place:
+    live.place("answer", on_pick=picture.look_at if picture else None)
+with answer:
+    live.place("others")
+with view_place:
+    live.place("view")

@@ -12,7 +12,8 @@ experiment, problem, run = draft.current(), draft.problem(), workspace().run
 source = data_set(experiment.data)
 with st.container(horizontal=True, vertical_alignment="center"):
     controls.buttons(can_train=not (problem or source.missing_files))
-    shown.run_picker()
+    if run:
+        shown.run_picker(run)
 with st.container():
     editor.editor(problem)
     offer_download(source)

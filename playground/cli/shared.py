@@ -1,5 +1,6 @@
 """What several commands have in common."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,9 +9,22 @@ from rich.progress import Progress
 
 from playground.data.catalog import data_set
 from playground.data.downloads import download
+from playground.engine.reading import read_model
+from playground.engine.records import Model
+from playground.errors import PlaygroundError
+from playground.runs import shipped
 from playground.experiment import Data
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+ModelName = Annotated[str, typer.Argument(help="A .keras file, or reader, the shipped model.")]
+
+
+def find_model(name: str) -> Model:
+    if name == shipped.NAME:
+        return shipped.reader()
+    if not Path(name).is_file():
+        raise PlaygroundError(f"There is no model {name}. Give a .keras file, or {shipped.NAME}.")
+    return read_model(Path(name))
 
 
 def progress_bar() -> Progress:

@@ -1,20 +1,102 @@
-"""A user's picture, as the input that a data set's models expect."""
+"""A user's picture, as the inputs that a data set's models expect. All pictures come this way."""
+
+import math
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
 
 import numpy as np
 from PIL import Image, ImageOps
 
-from playground.data import ink
 from playground.data.catalog import DataSet
+from playground.data.ink import framing
+from playground.data.ink.grouping import Blot, find_digits
+from playground.data.ink.paper import find_ink
+from playground.errors import PlaygroundError
+
+MAX_MEGAPIXELS = 110
+LONGEST_SIDE = 1000  # pictures are shrunk to this; a ballpoint line on a whole page still shows
 
 
-def to_input(picture: Image.Image, source: DataSet) -> np.ndarray | None:
-    """Raw values in the data set's shape, or None for a blank page."""
+@dataclass(frozen=True)
+class Steps:
+    """The preparation of handwriting. A learner can switch steps off, to see what each is for."""
+
+    ink: bool = True
+    crop: bool = True
+    pen: bool = True
+    centre: bool = True
+
+
+ALL_STEPS = Steps()
+
+
+@dataclass(frozen=True)
+class Found:
+    """One thing in a picture, for a network to classify."""
+
+    box: tuple[int, int, int, int]  # left, top, right, bottom
+    pixels: np.ndarray  # raw values, in the data set's shape
+    stages: tuple[np.ndarray, ...] = ()  # after each of the Steps, from 0 to 1
+
+
+def open_picture(file: Path | IO[bytes]) -> Image.Image:
+    """Upright, of a handy size, and in 8-bit RGB or RGBA."""
+    too_large = PlaygroundError(f"It has over {MAX_MEGAPIXELS} megapixels. Crop it or shrink it.")
+    try:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            Image.open(file, formats=("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "PPM")) as opened,
+        ):
+            if opened.width * opened.height > MAX_MEGAPIXELS * 1e6:
+                raise too_large
+            shrink = max(opened.size) / LONGEST_SIDE
+            opened.draft(None, (math.ceil(opened.width / shrink), math.ceil(opened.height / shrink)))
+            picture = ImageOps.exif_transpose(opened)
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise PlaygroundError(f"{error.strerror}. Check the path.") from None
+    except (OSError, SyntaxError, ValueError):
+        raise PlaygroundError("It is damaged, or not a picture. Save it as PNG or JPEG.") from None
+    if picture.mode.startswith(("I", "F")):  # Pillow would clip these at 255, not scale them
+        values = np.nan_to_num(np.asarray(picture, np.float32)).clip(0)
+        picture = Image.fromarray((values * (255 / (values.max() or 1))).astype(np.uint8))
+    picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
+    picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.BILINEAR)
+    return picture
+
+
+def prepare(picture: Image.Image, source: DataSet, steps: Steps = ALL_STEPS) -> list[Found]:
+    """Each digit in reading order, and none for a blank page; or, for photos, the whole picture."""
+    if source.kind == "points":
+        raise PlaygroundError(f"This model reads {source.title}, which are not pictures.")
     height, width, channels = source.shape
     if source.kind == "photo":
-        fitted = ImageOps.fit(picture.convert("RGB" if channels == 3 else "L"), (width, height))
-        return np.asarray(fitted, np.float32).reshape(source.shape)
-    digit = ink.prepare(picture)
-    if digit is None:
-        return None
-    small = Image.fromarray(digit).resize((width, height), Image.Resampling.BOX)
-    return np.asarray(small)[..., None] * source.brightest
+        fitted = ImageOps.fit(on_white(picture), (width, height)).convert("RGB" if channels == 3 else "L")
+        return [Found((0, 0, *picture.size), np.asarray(fitted, np.float32).reshape(source.shape))]
+
+    ink = find_ink(picture)
+    digits = find_digits(ink)
+    if digits and not steps.crop:
+        digits = [sum(digits[1:], digits[0])]
+    return [_prepared(picture, ink, digit, source, steps) for digit in digits]
+
+
+def _prepared(picture: Image.Image, ink: np.ndarray, digit: Blot, source: DataSet, steps: Steps) -> Found:
+    frame = framing.FRAMES[source.shape[0]]
+    left, top, right, bottom = digit.box
+    page = digit.cut_from(ink) if steps.ink else np.asarray(on_white(picture).convert("L")) / 255 + 1e-6
+    crop = page[top:bottom, left:right] if steps.crop else page
+    penned = framing.with_pen(crop, frame.pen) if steps.pen and steps.crop and steps.ink else crop
+    if steps.crop:
+        final = framing.framed(penned, frame, by_mass=steps.centre)
+    else:
+        final = framing.resized(penned, frame.side, frame.side)
+    return Found(digit.box, final[..., None] * source.brightest, (page, crop, penned, final))
+
+
+def on_white(picture: Image.Image) -> Image.Image:
+    paper = Image.new("RGBA", picture.size, "white")
+    return Image.alpha_composite(paper, picture.convert("RGBA")).convert("RGB")

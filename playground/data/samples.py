@@ -18,6 +18,13 @@ class Samples:
     def __len__(self) -> int:
         return len(self.labels)
 
+    def accuracy_of(self, probabilities: np.ndarray) -> float:
+        return float(np.mean(probabilities.argmax(axis=1) == self.labels))
+
+    def __add__(self, other: "Samples") -> "Samples":
+        inputs = np.concatenate([self.inputs, other.inputs])
+        return Samples(inputs, np.concatenate([self.labels, other.labels]))
+
     def __getitem__(self, rows: slice | np.ndarray) -> "Samples":
         return Samples(self.inputs[rows], self.labels[rows])
 

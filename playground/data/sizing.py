@@ -15,9 +15,17 @@ def architecture_of(experiment: Experiment) -> Architecture:
     return Architecture(experiment.layers, source.shape, len(source.classes))
 
 
+def generated_count(experiment: Experiment) -> int:
+    return experiment.augmentation.styles if data_set(experiment.data).kind == "ink" else 0
+
+
+def samples_per_epoch(experiment: Experiment) -> int:
+    return split_sizes(experiment.data)[0] + generated_count(experiment)
+
+
 def steps_per_epoch(experiment: Experiment) -> int:
     """The last batch counts even if it is not full."""
-    return math.ceil(split_sizes(experiment.data)[0] / experiment.training.batch_size)
+    return math.ceil(samples_per_epoch(experiment) / experiment.training.batch_size)
 
 
 def check(experiment: Experiment) -> None:

@@ -1,4 +1,4 @@
-"""Asking a model questions. Nothing here is compiled, so the first answer is as quick as the rest."""
+"""Asking a model questions. Nothing here is compiled, so even the first answer is quick."""
 
 import numpy as np
 

@@ -47,7 +47,7 @@ class State:
     """All that training carries from step to step. Chance follows from the seed and the step."""
 
     weights: Weights
-    memory: dict[str, list[np.ndarray]]  # the optimizer's, for each array that it trains
+    memory: dict[str, list[np.ndarray]] = field(default_factory=dict)  # the optimizer's
     step: int = 0
     best: Best | None = None
 

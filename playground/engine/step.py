@@ -41,7 +41,7 @@ class Program:
         self.network = network_for(architecture)
         self.training = training
         self.augment = None
-        if warp.is_on and len(architecture.input_shape) == 3:
+        if warp.warps and len(architecture.input_shape) == 3:
             self.augment = backend.fused(lambda images, seed: augment(images, warp, seed))
         # On a CPU, XLA is excellent for dense layers and ruinous for convolutions.
         has_maps = any(len(stage.output_shape) == 3 for stage in architecture.stages)
@@ -122,4 +122,4 @@ def program_for(
     architecture: Architecture, training: Training, warp: Augmentation, device: str
 ) -> Program:
     compiled_in = Training(**{name: getattr(training, name) for name in COMPILED_IN})
-    return _cached_program(architecture, compiled_in, warp, device)
+    return _cached_program(architecture, compiled_in, warp.changed(styles=0), device)

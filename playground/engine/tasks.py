@@ -1,4 +1,4 @@
-"""The engine's functions, as handles that a process can pass to a worker without importing Keras."""
+"""The engine's functions, as handles that can be passed to a worker without importing Keras."""
 
 import pkgutil
 from collections.abc import Callable
@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from playground.data.samples import Samples
 from playground.engine.records import Course, Model, Slice, State
 from playground.experiment import Experiment
 
@@ -30,4 +31,4 @@ probabilities: Callable[[Model, np.ndarray], np.ndarray] = _task("inference:prob
 activations: Callable[[Model, np.ndarray], dict[str, np.ndarray]] = _task("inference:activations")
 augmented: Callable[[Experiment, np.ndarray], np.ndarray] = _task("augmentation:preview")
 save: Callable[[Model, Path], None] = _task("files:save")
-load: Callable[[Path], Model] = _task("files:load")
+fine_tune: Callable[[Model, Samples], Model] = _task("tuning:fine_tune")

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.data.samples import Samples
-from playground.data.sizing import architecture_of, steps_per_epoch
-from playground.data.splits import Splits, splits_of
+from playground.data.sizing import architecture_of, generated_count, samples_per_epoch, steps_per_epoch
+from playground.data.splits import split, splits_of
+from playground.data.catalog import data_set
+from playground.data.ink.styles import generated_digits
 from playground.engine import backend
 from playground.engine.backend import Tensor, to_device, to_numpy
 from playground.engine.inference import in_batches
@@ -24,7 +26,7 @@ from playground.engine.records import (
     Vitals,
 )
 from playground.engine.step import Carry, Program, program_for
-from playground.experiment import Experiment
+from playground.experiment import Data, Experiment
 from playground.experiment.optimizers import OPTIMIZERS
 
 STEPS_PER_CALL = 256  # at most; arrays keep this length, so that XLA compiles them once
@@ -44,10 +46,7 @@ def initial_state(experiment: Experiment) -> State:
     weights["input/scale"] = (1 / spread).astype(np.float32)
     weights["input/offset"] = (-values.mean(axis=0) / spread).astype(np.float32)
 
-    slots = OPTIMIZERS[training.optimizer].slots
-    return State(
-        weights, {path: [np.zeros_like(weights[path])] * slots for path in network.trainable}
-    )
+    return State(weights)
 
 
 def advance(experiment: Experiment, state: State, course: Course, steps: int, device: str) -> Slice:
@@ -70,7 +69,7 @@ def score_test(model: Model, device: str) -> np.ndarray:
 
 
 def load_data(experiment: Experiment, device: str) -> None:
-    _on_device(splits_of(experiment), device)
+    _training_tensors(experiment, device)
 
 
 def warm_up(experiment: Experiment) -> None:
@@ -84,17 +83,16 @@ def _take_steps(
 ) -> Slice:
     program, splits = _program(experiment, device), splits_of(experiment)
     training, per_epoch = experiment.training, steps_per_epoch(experiment)
-    weights = to_device(state.weights)
-    unset = {path: weights[path] for path in state.memory}  # the first step replaces these
-    carry = Carry(weights, to_device(state.memory), unset, None)
+    carry = carry_of(program, state)
     step, end, best = state.step, state.step + steps, state.best
     batches, epochs, stopped_early = [History().batches], [], False
 
+    samples, size = _training_tensors(experiment, device), samples_per_epoch(experiment)
     while step < end and not stopped_early:
-        rows = _next_batches(len(splits.training), training.batch_size, training.seed, step, end)
-        carry = _call(program, carry, _on_device(splits, device), rows, course, training.seed, step)
-        count, size = rows.shape
-        batches.append(np.insert(to_numpy(carry.scores)[:count], 2, size, axis=1))
+        rows = _next_batches(size, training.batch_size, training.seed, step, end)
+        carry = run_batches(program, carry, samples, rows, course, training.seed, step)
+        count, batch_size = rows.shape
+        batches.append(np.insert(to_numpy(carry.scores)[:count], 2, batch_size, axis=1))
         step += count
         if step % per_epoch == 0:
             epochs.append(_assess(program, carry.weights, splits.validation).score(step))
@@ -104,7 +102,7 @@ def _take_steps(
                 stopped_early = step // per_epoch - best.epoch >= training.patience
 
     # A costly network is checked on fewer samples, so that checking takes little from training.
-    check_size = int(np.clip(5e8 // program.network.architecture.multiply_adds, 200, 1000))
+    check_size = int(np.clip(3e8 // program.network.architecture.multiply_adds, 200, 1000))
     check = _assess(program, carry.weights, splits.validation[:check_size])
     state = State(to_numpy(carry.weights), to_numpy(carry.memory), step, best)
     vitals = Vitals(
@@ -130,7 +128,15 @@ def _epoch_order(size: int, seed: int, epoch: int) -> np.ndarray:
     return np.random.default_rng([seed, epoch, 3]).permutation(size).astype(np.int32)
 
 
-def _call(
+def carry_of(program: Program, state: State) -> Carry:
+    trainable, slots = program.network.trainable, OPTIMIZERS[program.training.optimizer].slots
+    memory = state.memory or {path: [np.zeros_like(state.weights[path])] * slots for path in trainable}
+    weights = to_device(state.weights)
+    unset = {path: weights[path] for path in trainable}  # the first step replaces these
+    return Carry(weights, to_device(memory), unset, None)
+
+
+def run_batches(
     program: Program,
     carry: Carry,
     samples: tuple[Tensor, Tensor],
@@ -170,9 +176,8 @@ def _assess(program: Program, weights: Tensors, samples: Samples) -> _Assessment
     for name in peaks[0]:
         stacked = np.stack([part[name] for part in peaks])
         dead_share[name] = float((stacked.reshape(-1, stacked.shape[-1]).max(axis=0) <= 0).mean())
-    accuracy = (probabilities.argmax(axis=1) == samples.labels).mean()
     loss = np.concatenate(losses).mean(dtype=float)
-    return _Assessment(float(loss), float(accuracy), probabilities, dead_share)
+    return _Assessment(float(loss), samples.accuracy_of(probabilities), probabilities, dead_share)
 
 
 def _kernel_rms(arrays: dict[str, np.ndarray]) -> dict[str, float]:
@@ -194,7 +199,15 @@ def _program(experiment: Experiment, device: str) -> Program:
     return program_for(architecture, experiment.training, experiment.augmentation, device)
 
 
+def _training_tensors(experiment: Experiment, device: str) -> tuple[Tensor, Tensor]:
+    extra = generated_count(experiment)
+    return _on_device(experiment.data, experiment.training.seed, extra, device)
+
+
 @lru_cache(maxsize=3)
-def _on_device(splits: Splits, device: str) -> tuple[Tensor, Tensor]:
+def _on_device(data: Data, seed: int, generated: int, device: str) -> tuple[Tensor, Tensor]:
+    samples, source = split(data, seed).training, data_set(data)
+    if generated:
+        samples += generated_digits(generated, source.shape[0], source.brightest, seed)
     with backend.on(device):
-        return to_device((splits.training.inputs, splits.training.labels))
+        return to_device((samples.inputs, samples.labels))

@@ -38,6 +38,10 @@ class Stage:
         return getattr(self.layer, "activation", "none")
 
     @property
+    def weight_shapes(self) -> dict[str, Shape]:
+        return self.layer.weight_shapes(self.input_shape)
+
+    @property
     def parameters(self) -> int:
         return self.layer.parameters(self.input_shape)
 

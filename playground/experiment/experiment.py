@@ -53,7 +53,7 @@ class Data(Settings):
 
 
 class Augmentation(Settings):
-    """Random changes to each training image, drawn afresh every time it is seen."""
+    """More variety to learn from: random changes each time an image is seen, and extra images."""
 
     shift: float = Field(
         0, ge=0, le=0.3, title="Shift", description="The furthest move, as a share of the side."
@@ -69,9 +69,17 @@ class Augmentation(Settings):
         False, title="Mirror", description="Mirror half the images: good for photos, not digits."
     )
 
+    styles: Annotated[int, Usual((0, 2000, 10_000, 30_000))] = Field(
+        0,
+        ge=0,
+        le=100_000,
+        title="Generated digits",
+        description="Add this many made-up digits in regional forms, such as the crossed 7.",
+    )
+
     @property
-    def is_on(self) -> bool:
-        return any(dict(self).values())
+    def warps(self) -> bool:
+        return any((self.shift, self.rotation, self.zoom, self.shear, self.flip))
 
 
 class Training(Settings):

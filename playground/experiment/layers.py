@@ -47,8 +47,12 @@ class Layer(Settings):
     def output_shape(self, shape: Shape) -> Shape:
         return shape
 
+    def weight_shapes(self, shape: Shape) -> dict[str, Shape]:
+        """With Keras's names, in Keras's order."""
+        return {}
+
     def parameters(self, shape: Shape) -> int:
-        return 0
+        return sum(map(math.prod, self.weight_shapes(shape).values()))
 
     def multiply_adds(self, shape: Shape) -> int:
         return 0
@@ -93,8 +97,8 @@ class Conv(Layer):
         sides = (math.ceil((side - lost) / self.stride) for side in (height, width))
         return (*sides, self.filters)
 
-    def parameters(self, shape: Shape) -> int:
-        return (self.size**2 * shape[-1] + 1) * self.filters
+    def weight_shapes(self, shape: Shape) -> dict[str, Shape]:
+        return {"kernel": (self.size, self.size, shape[-1], self.filters), "bias": (self.filters,)}
 
     def multiply_adds(self, shape: Shape) -> int:
         return self.size**2 * shape[-1] * math.prod(self.output_shape(shape))
@@ -171,8 +175,8 @@ class Dense(Layer):
     def output_shape(self, shape: Shape) -> Shape:
         return (self.units,)
 
-    def parameters(self, shape: Shape) -> int:
-        return (math.prod(shape) + 1) * self.units
+    def weight_shapes(self, shape: Shape) -> dict[str, Shape]:
+        return {"kernel": (math.prod(shape), self.units), "bias": (self.units,)}
 
     def multiply_adds(self, shape: Shape) -> int:
         return math.prod(shape) * self.units
@@ -211,8 +215,8 @@ class BatchNorm(Layer):
         # Keras's usual 0.99 needs some 500 steps to settle, and many runs here are shorter.
         return "BatchNormalization", {"momentum": 0.9}
 
-    def parameters(self, shape: Shape) -> int:
-        return 4 * shape[-1]  # a learned scale and shift, and a running mean and variance
+    def weight_shapes(self, shape: Shape) -> dict[str, Shape]:
+        return dict.fromkeys(("gamma", "beta", "moving_mean", "moving_variance"), shape[-1:])
 
     def multiply_adds(self, shape: Shape) -> int:
         return math.prod(shape)

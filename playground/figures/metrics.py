@@ -28,7 +28,7 @@ class Answers:
 
     @property
     def accuracy(self) -> float:
-        return float(np.mean(~self.wrong))
+        return self.samples.accuracy_of(self.probabilities)
 
     @cached_property
     def confusion(self) -> np.ndarray:
@@ -38,7 +38,7 @@ class Answers:
         return confusion_matrix(self.samples.labels, self.guesses, labels=self._classes)
 
     def per_class(self) -> np.ndarray:
-        """A row for each class: precision, recall, F1 and count. NaN where there is no such ratio."""
+        """A row for each class: precision, recall, F1 and count. NaN for 0 out of 0."""
         from sklearn.metrics import precision_recall_fscore_support as measure
 
         columns = measure(

@@ -21,10 +21,10 @@ _SIGNED_PALETTE = [
 ]
 
 
-def data_url(image: Image.Image) -> str:
+def data_url(image: Image.Image, format: str = "PNG") -> str:
     file = io.BytesIO()
-    image.save(file, "PNG", compress_level=1)
-    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+    image.save(file, format, compress_level=1)
+    return f"data:image/{format.lower()};base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
 def signed(values: np.ndarray, limit: float) -> Image.Image:
@@ -103,6 +103,10 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 def heading(text: str) -> str:
     return f'<div class="np-heading">{escape(text)}</div>'
+
+
+def hint(text: str) -> str:
+    return f'<div class="np-hint" role="status">{escape(text)}</div>'
 
 
 def bars(probabilities: np.ndarray, classes: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """One run of an experiment: where it has got to, and what the user has asked of it."""
 
+import secrets
 import time
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -8,7 +9,7 @@ from enum import StrEnum
 import numpy as np
 
 from playground.data import sizing
-from playground.data.splits import split_sizes, splits_of
+from playground.data.splits import splits_of
 from playground.engine import tasks
 from playground.engine.records import Course, DivergedError, History, Model, State
 from playground.errors import PlaygroundError
@@ -31,6 +32,7 @@ class Run:
     def __init__(self, experiment: Experiment, name: str, device: str | None = None) -> None:
         sizing.check(experiment)
         training = experiment.training
+        self.id = secrets.token_hex(4)
         self.experiment, self.name = experiment, name
         self.device = device  # None until the first turn picks the fastest
         self.steps_per_epoch = sizing.steps_per_epoch(experiment)
@@ -48,6 +50,13 @@ class Run:
         self.note = ""
         self._ending: Status | None = None  # decided, but the test split is still to be scored
         self._outcome: Status | None = None
+
+    @classmethod
+    def ready_made(cls, model: Model, name: str) -> "Run":
+        """A run with no history, for a model that was trained elsewhere."""
+        run = cls(model.experiment, name)
+        run.state, run._outcome = State(model.weights), Status.FINISHED
+        return run
 
     @property
     def step(self) -> int:
@@ -71,14 +80,14 @@ class Run:
     @property
     def samples_seen(self) -> int:
         epochs, steps = divmod(self.step, self.steps_per_epoch)
-        per_epoch = split_sizes(self.experiment.data)[0]
+        per_epoch = sizing.samples_per_epoch(self.experiment)
         return epochs * per_epoch + steps * self.experiment.training.batch_size
 
     @property
     def test_accuracy(self) -> float | None:
         if (probabilities := self.test_probabilities) is None:
             return None
-        return float(np.mean(probabilities.argmax(1) == splits_of(self.experiment).test.labels))
+        return splits_of(self.experiment).test.accuracy_of(probabilities)
 
     def pause(self) -> None:
         self.target = self.step
@@ -115,7 +124,7 @@ class Run:
         try:
             if self._ending:
                 self._finish(worker)
-            elif self.state is None:
+            elif self.state is None or self.device is None:
                 self._begin(worker)
             else:
                 self._advance(worker, self.state)
@@ -134,7 +143,7 @@ class Run:
             )
         worker.submit(tasks.load_data, self.experiment, self.device).result()
         started = time.perf_counter()
-        self.state = worker.submit(tasks.initial_state, self.experiment).result()
+        self.state = self.state or worker.submit(tasks.initial_state, self.experiment).result()
         self.seconds += time.perf_counter() - started
 
     def _advance(self, worker: Executor, state: State) -> None:

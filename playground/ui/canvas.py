@@ -1,16 +1,57 @@
-"""The drawing pad. What is on it is kept in the workspace, and so follows the user around."""
-
-import io
+"""Where a picture comes from: the drawing pad, a file or the camera."""
 
 import streamlit as st
-from PIL import Image
 
+from playground.data.ink.strokes import rendered
+from playground.data.pictures import open_picture
+from playground.errors import PlaygroundError
+from playground.ui.components import plain
+from playground.ui.form import choice, switch
+from playground.ui.picture import Picture
 from playground.ui.workspace import workspace
 
-SIDE = 330  # fits a phone that is 390 px wide
+SIDE = 340  # fits a phone that is 390 px wide
+PEN = 18
+PICTURE_TYPES = ["png", "jpg", "jpeg", "webp", "gif", "bmp", "tif", "tiff", "avif"]
 
 
-def canvas(pen_width: int = 20) -> None:
+def picture_input(can_draw: bool) -> Picture | None:
+    """The user's picture. It is kept in the workspace, and so follows them from page to page."""
+    space = workspace()
+    sources = ["Draw", "Upload", "Camera"] if can_draw else ["Upload", "Camera"]
+    source = switch("Picture from", "picture-source", sources)
+    if source == "Draw":
+        _pad()
+        return space.drawing
+    if source == "Upload":
+        st.file_uploader("A photo or scan", PICTURE_TYPES, key=source, on_change=_open, args=(source,))
+    else:
+        st.camera_input("Hold it up to the camera", key=source, on_change=_open, args=(source,))
+    if problem := st.session_state.pop("picture-problem", None):
+        st.error(plain(problem))
+    return space.photo
+
+
+def keep_strokes(count: int) -> None:
+    """Start a new pad with only the first so many strokes."""
+    _store(workspace().strokes[:count])
+    st.session_state["canvas-edition"] = st.session_state.get("canvas-edition", 0) + 1
+
+
+def _store(strokes: list[dict]) -> None:
+    space = workspace()
+    space.strokes, space.drawing = strokes, Picture(rendered(strokes, SIDE)) if strokes else None
+
+
+def _open(key: str) -> None:
+    file, workspace().photo = st.session_state[key], None
+    try:
+        workspace().photo = Picture(open_picture(file), is_photo=True) if file else None
+    except PlaygroundError as error:
+        st.session_state["picture-problem"] = f"{file.name}: {error}"
+
+
+def _pad() -> None:
     from streamlit_drawable_canvas import st_canvas  # it can be imported only in a running app
 
     space, state = workspace(), st.session_state
@@ -18,28 +59,17 @@ def canvas(pen_width: int = 20) -> None:
     if key not in state:
         # A new pad starts from the kept strokes. They must then stay put, or it would start again.
         state["canvas-start"] = space.strokes
-    result = st_canvas(
-        stroke_width=pen_width,
-        stroke_color="black",
-        background_color="white",
-        width=SIDE,
-        height=SIDE,
-        initial_drawing={"objects": state["canvas-start"]},
-        return_image_data=True,
-        key=key,
-        on_change=lambda: state.update({"canvas-changed": True}),
-    )
-    if state.pop("canvas-changed", False) and result.image_bytes:
-        space.strokes = result.json_data["objects"]
-        space.drawing = result.image_bytes if space.strokes else None
-    st.button("Clear", icon=":material/delete:", on_click=_clear)
-
-
-def drawing() -> Image.Image | None:
-    content = workspace().drawing
-    return Image.open(io.BytesIO(content)) if content else None
-
-
-def _clear() -> None:
-    workspace().strokes, workspace().drawing = [], None
-    st.session_state["canvas-edition"] = st.session_state.get("canvas-edition", 0) + 1
+    with st.container(key="pad"):
+        st_canvas(
+            stroke_width=space.choices.get("pen", PEN),
+            background_color="white",
+            width=SIDE,
+            height=SIDE,
+            initial_drawing={"objects": state["canvas-start"]},
+            key=key,
+            on_change=lambda: _store(state[key]["drawing"]["raw"]["objects"]),
+        )
+    with st.container(horizontal=True, vertical_alignment="center", width=SIDE):
+        st.button("Undo", on_click=keep_strokes, args=(-1,), disabled=not space.strokes)
+        st.button("Clear", on_click=keep_strokes, args=(0,), disabled=not space.strokes)
+        choice(st.slider, "Pen width", "pen", PEN, min_value=4, max_value=40)

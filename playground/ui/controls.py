@@ -11,12 +11,13 @@ from playground.runs.run import Run, Status
 from playground.ui import draft
 from playground.ui.components import plain
 from playground.ui.form import choice, listed
+from playground.ui.shown import model_of
 from playground.ui.workspace import lab, workspace
 
 PACES = {0: "Full speed", 10: "Slow: 10 s", 30: "Slower: 30 s", 120: "Slowest: 2 min"}
 
 
-def start(paused: bool = False) -> Run:
+def start(paused: bool = False) -> None:
     """Begin a new run of the draft. The run before it, if still going, is paused."""
     space = workspace()
     device = space.choices.get("device", "Fastest")
@@ -26,9 +27,7 @@ def start(paused: bool = False) -> Run:
         run.pause()
     if space.run:
         space.run.pause()
-    lab().runs.append(run)
-    space.run = run
-    return run
+    space.run = lab().add(run)
 
 
 def buttons(can_train: bool) -> None:
@@ -74,16 +73,19 @@ def buttons(can_train: bool) -> None:
 
 
 def _step(command: Callable[[Run], None]) -> None:
-    run = workspace().run
-    if run is None or run.is_over:
-        run = start(paused=True)
-    elif run.target == run.course.end:
-        run.pause()
-    command(run)
+    space = workspace()
+    if space.run is None or space.run.is_over:
+        start(paused=True)
+    assert space.run
+    if space.run.target == space.run.course.end:
+        space.run.pause()
+    command(space.run)
 
 
 def _further(run: Run) -> None:
     training = draft.current().training
+    if run is lab().reader:  # it stays as it was shipped
+        run = workspace().run = lab().adopt(model_of(run), "reader, trained further")
     try:
         run.train_further(training.epochs, training.learning_rate)
     except PlaygroundError as error:

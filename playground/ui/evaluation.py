@@ -23,8 +23,8 @@ MOST_IMAGES = 48
 def answers_of(run: Run) -> Answers:
     """On the test split once the run is over. Until then on validation, to keep the test unseen."""
     splits = splits_of(run.experiment)
-    if (probabilities := run.test_probabilities) is not None:
-        return Answers("test", splits.test, probabilities)
+    if run.is_over:
+        return Answers("test", splits.test, lab().test_probabilities(run))
     samples = splits.validation[:2000]
     return Answers(
         "validation", samples, lab().ask(tasks.probabilities, model_of(run), samples.inputs)

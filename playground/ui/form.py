@@ -74,7 +74,9 @@ def choice(widget: Callable[..., Any], label: str, key: str, default: Any, **opt
     """A view option, which keeps its value from page to page and through a reload."""
     choices = workspace().choices
     value = choices.get(key, default)
-    if "options" in options and value not in options["options"]:
+    if isinstance(value, list):
+        value = [each for each in value if each in options["options"]]
+    elif "options" in options and value not in options["options"]:
         value = default
     if "max_value" in options:
         value = min(value, options["max_value"])

@@ -1,28 +1,124 @@
-"""The Draw page's answer."""
+"""The Draw page: what the network makes of the user's picture, and ways to probe why."""
 
-from html import escape
+from dataclasses import dataclass, field, replace
 
-from PIL import Image
+import numpy as np
+import streamlit as st
 
-from playground.data.pictures import to_input
+from playground.data.disturbance import Disturbance
+from playground.data.pictures import Found, Steps
 from playground.engine import tasks
 from playground.engine.records import Model
-from playground.figures import pictures
+from playground.errors import PlaygroundError
+from playground.figures import pictures, readings
+from playground.figures.overview import path_through
+from playground.runs.run import Run
+from playground.ui.form import choice, listed
 from playground.ui.live import Panels
+from playground.ui.shown import model_of
+from playground.ui.picture import Picture
 from playground.ui.workspace import lab
 
+STEP_LABELS = {
+    "ink": ("Find the ink", "Light ink on black, without the paper, its lines or its shadows."),
+    "crop": ("Cut out the digit", "So that its size and place on the page do not matter."),
+    "pen": ("Even out the pen", "Thicken or thin the strokes to those that the network knows."),
+    "centre": ("Centre by mass", "Put the middle of the ink in the middle of the image."),
+}
 
-def answer(model: Model, drawing: Image.Image | None) -> Panels:
-    source = model.data_set
-    pixels = to_input(drawing, source) if drawing else None
-    if pixels is None:
-        return {"answer": "Draw a digit. The answer comes when you lift the pen.", "seen": ""}
-    probabilities = lab().ask(tasks.probabilities, model, pixels[None])[0]
-    verdict = (
-        f'<p class="np-verdict">Prediction: {escape(source.classes[probabilities.argmax()])}</p>'
-    )
-    seen = pictures.picture(pictures.raw(pixels, source.brightest), 168, "The network's input")
-    return {
-        "answer": verdict + pictures.bars(probabilities, source.classes),
-        "seen": pictures.heading("What the network sees") + seen,
+
+@dataclass(frozen=True)
+class Probe:
+    """How the user is meddling with the picture."""
+
+    steps: Steps = field(default_factory=Steps)
+    disturbance: Disturbance = field(default_factory=Disturbance)
+
+
+def step_switches() -> Steps:
+    return Steps(**{name: choice(st.toggle, label, f"step-{name}", True, help=why) for name, (label, why) in STEP_LABELS.items()})
+
+
+def disturbance_sliders(side: int) -> Disturbance:
+    reach = {"min_value": -(side // 4), "max_value": side // 4}
+    left, right = st.columns(2)
+    with left:
+        across = choice(st.slider, "Shift right", f"right-{side}", 0, **reach)
+        turn = choice(st.slider, "Rotate", "turn", 0, min_value=-90, max_value=90, step=5, format="%d°")
+    with right:
+        down = choice(st.slider, "Shift down", f"down-{side}", 0, **reach)
+        noise = choice(st.slider, "Noise", "noise", 0.0, min_value=0.0, max_value=0.6, step=0.05)
+    return Disturbance(across, down, turn, noise)
+
+
+def other_runs(run: Run) -> tuple[Run, ...]:
+    classes = model_of(run).data_set.classes
+    names = {
+        other.id: other.name
+        for other in lab().everything()
+        if other is not run and other.model and other.model.data_set.classes == classes
     }
+    if not names:
+        st.caption("Train another network, and you can ask both side by side.")
+        return ()
+    chosen = choice(st.multiselect, "Also ask", "others", [], max_selections=4, placeholder="Other runs", **listed(names))
+    return tuple(lab().run(each) for each in chosen)
+
+
+def read(model: Model, picture: Picture, probe: Probe) -> tuple[list[Found], np.ndarray]:
+    source = model.data_set
+    found = [
+        replace(each, pixels=probe.disturbance.apply(each.pixels, source.brightest))
+        for each in picture.prepared(source, probe.steps)
+    ]
+    if not found:
+        raise PlaygroundError("There is no ink in this picture. Use a darker pen, or more light.")
+    return found, lab().ask(tasks.probabilities, model, np.stack([each.pixels for each in found]))
+
+
+def panels(run: Run, picture: Picture | None, probe: Probe, others: tuple[Run, ...], view: str) -> Panels:
+    model, nothing = model_of(run), {"answer": "", "others": "", "view": ""}
+    source = model.data_set
+    if picture is None:
+        wish = "Draw a digit, or several. The answer comes when you lift the pen."
+        return nothing | {"answer": wish if source.kind == "ink" else "Choose a picture."}
+    try:
+        found, probabilities = read(model, picture, probe)
+    except PlaygroundError as error:
+        return nothing | {"answer": pictures.hint(str(error))}
+
+    focus = picture.focus if picture.focus in range(len(found)) else readings.least_sure(probabilities)
+    answer = readings.verdict(probabilities, source.classes)
+    if len(found) > 1 or picture.is_photo:
+        answer += readings.boxed(picture.image, found, probabilities, source.classes)
+    if len(found) > 1:
+        answer += pictures.heading(f"Digit {focus + 1} of {len(found)}. Click a box for another.")
+    return {
+        "answer": answer + pictures.bars(probabilities[focus], source.classes),
+        "others": _second_opinions((run, *others), picture, probe) if others else "",
+        "view": _view(view, model, found[focus]),
+    }
+
+
+def _second_opinions(runs: tuple[Run, ...], picture: Picture, probe: Probe) -> str:
+    rows = []
+    for run in runs:
+        probabilities = read(model_of(run), picture, probe)[1]
+        label = readings.label_of(probabilities, model_of(run).data_set.classes)
+        rows.append((run.name, label, f"{probabilities.max(axis=1).min():.0%}"))
+    return pictures.table(("Run", "Says", "Confidence"), rows)
+
+
+def _view(view: str, model: Model, found: Found) -> str:
+    if view == "Layers":
+        return path_through(model, lab().ask(tasks.activations, model, found.pixels[None]))
+    image = pictures.raw(found.pixels, model.data_set.brightest)
+    seen = pictures.heading(f"What the network sees: {image.width}×{image.height} pixels")
+    seen += pictures.picture(image, 168, "The network's input")
+    if view != "Steps":
+        return seen
+    steps = "".join(
+        f"<figure>{readings.stage(ink, label)}<figcaption>{label}</figcaption></figure>"
+        for ink, (label, _) in zip(found.stages, STEP_LABELS.values(), strict=True)
+    )
+    return f'<div class="np-gallery">{steps}</div>{seen}'

@@ -75,7 +75,7 @@ def _recipe(experiment: Experiment) -> None:
         "Recipe",
         "recipe",
         experiment.name if is_unchanged else None,
-        lambda name: name and draft.replace(recipes()[name].experiment),
+        lambda name: draft.replace(recipes()[name].experiment if name else experiment),
         options=list(recipes()),
         placeholder=f"{experiment.name}, changed" if recipe else experiment.name,
         help="A ready-made experiment. Change anything in it.",
@@ -118,9 +118,9 @@ def _data(_: Experiment) -> None:
 
 
 def _augmentation(experiment: Experiment) -> None:
-    _settings("augmentation", *Augmentation.model_fields)
     source = data_set(experiment.data)
-    if experiment.augmentation.is_on and not source.missing_files:
+    _settings("augmentation", *(name for name in Augmentation.model_fields if name != "styles"))
+    if experiment.augmentation.warps and not source.missing_files:
         originals = splits_of(experiment).training.inputs[:3]
         with st.spinner("Making examples"):
             variants = lab().ask(tasks.augmented, experiment, originals.repeat(4, axis=0))
@@ -133,6 +133,13 @@ def _augmentation(experiment: Experiment) -> None:
             for row in variants.reshape(-1, 4, *source.shape)
         )
         show("".join(rows), "augmentation-preview")
+    if source.kind == "ink":
+        from playground.data.ink.styles import generated_digits  # SciPy is slow to import
+
+        _settings("augmentation", "styles")
+        if experiment.augmentation.styles:
+            examples = generated_digits(20, source.shape[0], source.brightest, experiment.training.seed)
+            show(pictures.gallery((pictures.raw(each, source.brightest) for each in examples.inputs), [""] * 20, 32), "styles-preview")
 
 
 def _device(_: Experiment) -> None:

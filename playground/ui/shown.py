@@ -1,5 +1,7 @@
 """Which run the pages show."""
 
+from typing import NoReturn
+
 import streamlit as st
 
 from playground.engine.records import Model
@@ -10,40 +12,34 @@ from playground.ui.live import Live
 from playground.ui.workspace import lab, workspace
 
 
-def run_picker() -> None:
-    space, runs = workspace(), lab().runs
-    if space.run is None:
-        return
+def run_picker(run: Run) -> None:
+    def pick(id: str) -> None:
+        workspace().run = lab().run(id)
 
-    def pick(number: int) -> None:
-        space.run = runs[number]
-
-    names = {number: run.name for number, run in reversed(list(enumerate(runs)))}
+    names = {each.id: each.name for each in lab().everything()}
     st.space("stretch")
-    control(
-        st.selectbox,
-        "Run",
-        "run",
-        runs.index(space.run),
-        pick,
-        label_visibility="collapsed",
-        width=210,
-        **listed(names),
-    )
+    control(st.selectbox, "Run", "run", run.id, pick, label_visibility="collapsed", width=230, **listed(names))
 
 
 def header(title: str) -> Run:
-    """Begin a page that needs a model. Without one, the page ends here."""
+    """Begin a page that shows the current run, or else the shipped model."""
+    run = workspace().run or lab().reader
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(title, anchor=False, width="content")
-        run_picker()
-    run = workspace().run
-    if run is None or run.state is None:
-        st.info(plain(run.note or "The run is starting.") if run else "There is no network yet.")
-        st.page_link("pages/train.py", label="Go to Train", icon=":material/play_circle:")
+        run_picker(run)
+    if run.state is None:
         Live()
-        st.stop()
+        offer_reader(run.note or "This run is just starting.")
     return run
+
+
+def offer_reader(reason: str) -> NoReturn:
+    """End a page that cannot show this run."""
+    st.info(plain(reason))
+    if st.button("Switch to reader, the ready-trained network"):
+        workspace().run = lab().reader
+        st.rerun()
+    st.stop()
 
 
 def model_of(run: Run) -> Model:

@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 from playground.data.catalog import data_set
-from playground.data.sizing import architecture_of
-from playground.data.splits import split_sizes, splits_of
+from playground.data.sizing import architecture_of, samples_per_epoch
+from playground.data.splits import splits_of
 from playground.engine.records import History, Model
 from playground.experiment import Experiment
 from playground.figures import pictures
@@ -93,11 +93,13 @@ def _status(run: Run | None) -> str:
         )
     bar = f'<div class="np-progress"><i style="width:{share:.1%}"></i></div>'
     note = run and (run.note or hint_for(run))
-    hint = f'<div class="np-hint" role="status">{escape(note)}</div>' if note else ""
+    hint = pictures.hint(note) if note else ""
     return f'<div class="np-status">{" · ".join(facts)}{bar}</div>{hint}'
 
 
 def _facts(run: Run) -> list[str]:
+    if not run.step and run.status is Status.FINISHED:
+        return ["it was trained elsewhere, so it has no curves"]
     if not run.step and run.status is Status.TRAINING:
         return [
             "preparing the network"
@@ -113,7 +115,7 @@ def _facts(run: Run) -> list[str]:
     if (accuracy := run.test_accuracy) is not None:
         return [f"test accuracy {accuracy:.2%}", *facts, f"{run.seconds:.1f} s of training"]
     if run.status is Status.TRAINING and (speed := run.pace.steps_per_second(run.course)):
-        samples = speed * split_sizes(run.experiment.data)[0] / run.steps_per_epoch
+        samples = speed * samples_per_epoch(run.experiment) / run.steps_per_epoch
         left = (run.course.end - run.step) / speed
         facts += [
             f"{samples:,.0f} samples a second",

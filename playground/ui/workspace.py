@@ -2,12 +2,17 @@
 
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from playground.experiment import Experiment
 from playground.experiment.recipes import DEFAULT, recipes
 from playground.runs.lab import Lab
 from playground.runs.run import Run
+
+if TYPE_CHECKING:
+    from playground.ui.picture import Picture
 
 
 @dataclass
@@ -16,7 +21,10 @@ class Workspace:
     run: Run | None = None  # the one that the pages show
     choices: dict[str, Any] = field(default_factory=dict)  # of view options, by widget key
     strokes: list[dict[str, Any]] = field(default_factory=list)  # on the canvas
-    drawing: bytes | None = None  # the same, as a PNG
+    drawing: "Picture | None" = None
+    photo: "Picture | None" = None
+    own_samples: dict[str, list[tuple[np.ndarray, int]]] = field(default_factory=dict)  # by data set
+    tuning_reports: dict[str, list[tuple[str, ...]]] = field(default_factory=dict)  # by run
 
 
 @cache

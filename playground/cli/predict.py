@@ -1,0 +1,66 @@
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+
+from playground.cli.shared import Json, ModelName, find_model
+from playground.data.catalog import DataSet
+from playground.engine import tasks
+from playground.errors import PlaygroundError
+from playground.runs.worker import CPU_ONLY, Worker
+
+
+
+def predict(
+    model: ModelName,
+    files: Annotated[list[Path], typer.Argument(help="Drawings, scans or photos.")],
+    as_json: Json = False,
+) -> None:
+    """Classify pictures, as the Draw page does."""
+    loaded = find_model(model)
+    source = loaded.data_set
+    if source.kind == "points":
+        raise PlaygroundError(f"{model} learned {source.title}, not pictures. Try the model reader.")
+    with Worker("command", environment=CPU_ONLY) as worker:
+        worker.submit(tasks.devices)  # Keras starts while the pictures are prepared
+        pictures = [(file, digits) for file in files if (digits := _prepare(file, source))]
+        inputs = [pixels for _, digits in pictures for pixels in digits]
+        rows = iter(worker.submit(tasks.probabilities, loaded, np.stack(inputs)).result() if inputs else ())
+    results = [_result(file, np.array([next(rows) for _ in digits]), source) for file, digits in pictures]
+
+    if as_json and results:
+        print(json.dumps(results))
+    for result in [] if as_json else results:
+        print(f"{result['file']}: {result['label']} ({max(result['probabilities']):.0%})")
+    if len(results) < len(files):
+        raise typer.Exit(1)
+
+
+def _prepare(file: Path, source: DataSet) -> list[np.ndarray]:
+    """The inputs in a picture. One bad file is reported, and does not cost the others' answers."""
+    from playground.data.pictures import open_picture, prepare  # SciPy is slow to import
+
+    try:
+        if found := prepare(open_picture(file), source):
+            return [each.pixels for each in found]
+        raise PlaygroundError("There is no ink in it. Use a darker pen, or more light.")
+    except PlaygroundError as error:
+        print(f"{file}: {error}", file=sys.stderr)
+        return []
+
+
+def _result(file: Path, probabilities: np.ndarray, source: DataSet) -> dict[str, Any]:
+    from playground.figures.readings import label_of, least_sure
+
+    return {
+        "file": str(file),
+        "label": label_of(probabilities, source.classes),
+        "probabilities": probabilities[least_sure(probabilities)].tolist(),
+        "digits": [
+            {"label": source.classes[row.argmax()], "probabilities": row.tolist()}
+            for row in probabilities
+        ],
+    }

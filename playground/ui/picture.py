@@ -1,0 +1,24 @@
+from dataclasses import dataclass, field
+
+from PIL import Image
+
+from playground.data.catalog import DataSet
+from playground.data.pictures import ALL_STEPS, Found, Steps, prepare
+
+
+@dataclass(eq=False)
+class Picture:
+    """The user's drawing or photo, and what has been worked out about it."""
+
+    image: Image.Image
+    is_photo: bool = False
+    focus: int | None = None  # the digit that the user clicked
+    _prepared: dict[tuple[DataSet, Steps], list[Found]] = field(default_factory=dict)
+
+    def prepared(self, source: DataSet, steps: Steps = ALL_STEPS) -> list[Found]:
+        if (source, steps) not in self._prepared:
+            self._prepared[source, steps] = prepare(self.image, source, steps)
+        return self._prepared[source, steps]
+
+    def look_at(self, digit: str) -> None:
+        self.focus = int(digit)

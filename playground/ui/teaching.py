@@ -1,0 +1,75 @@
+"""Correcting the network: collect your own samples, and fine-tune a copy on them."""
+
+from contextlib import suppress
+
+import numpy as np
+import streamlit as st
+
+from playground.data.samples import Samples
+from playground.data.splits import splits_of
+from playground.engine import tasks
+from playground.errors import PlaygroundError
+from playground.figures import pictures
+from playground.runs.run import Run
+from playground.ui import canvas
+from playground.ui.components import show
+from playground.ui.shown import model_of
+from playground.ui.picture import Picture
+from playground.ui.workspace import lab, workspace
+
+MOST_SAMPLES = 500
+
+
+def teach(run: Run, picture: Picture | None) -> None:
+    source, space = model_of(run).data_set, workspace()
+    own = space.own_samples.setdefault(run.experiment.data.name, [])
+    found = []
+    with suppress(PlaygroundError):  # the answer beside this explains a picture that cannot be read
+        found = picture.prepared(source) if picture else []
+
+    def collect() -> None:
+        if picture and (name := st.session_state.correction) is not None:
+            own.append((found[picture.focus or 0].pixels, source.classes.index(name)))
+            if picture is space.drawing and len(found) == 1:
+                canvas.keep_strokes(0)  # ready for the next one
+        st.session_state.correction = None
+
+    is_ready = picture and (len(found) == 1 or picture.focus in range(len(found)))
+    st.pills(
+        "That was a" if is_ready or not found else "Click a digit's box, then say what it was",
+        source.classes,
+        key="correction",
+        on_change=collect,
+        disabled=not is_ready or len(own) >= MOST_SAMPLES,
+        help=f"Adds the picture to your own samples, up to {MOST_SAMPLES}.",
+    )
+    if not own:
+        st.caption("Say what you drew, a few times over. Then a copy of the network can learn it.")
+        return
+    st.caption(f"Your samples: {len(own)}. Click one to remove it.")
+    images = (pictures.raw(pixels, source.brightest) for pixels, _ in own)
+    captions = (source.classes[label] for _, label in own)
+    gallery = pictures.gallery(images, captions, 28, picks=np.arange(len(own)))
+    show(gallery, "own-samples", on_pick=lambda row: int(row) < len(own) and own.pop(int(row)))
+    if st.button("Fine-tune a copy", type="primary"):
+        inputs, labels = zip(*own, strict=True)
+        with st.spinner("Fine-tuning, then scoring"):
+            _fine_tune(run, Samples.of(np.stack(inputs), np.array(labels)))
+        st.rerun()
+    if report := space.tuning_reports.get(run.id):
+        show(pictures.table(("Accuracy on", "Before", "After"), report), "tuning-report")
+        st.caption("It has now seen your samples, so the real test is to draw new ones.")
+
+
+def _fine_tune(run: Run, own: Samples) -> None:
+    before = model_of(run)
+    test = splits_of(before.experiment).test
+    after = lab().trainer.submit(tasks.fine_tune, before, own).result()
+    tuned = lab().adopt(after, f"{before.experiment.name}, fine-tuned")
+    on_own = [lab().ask(tasks.probabilities, model, own.inputs) for model in (before, after)]
+    on_test = [lab().test_probabilities(run), lab().test_probabilities(tuned)]
+    workspace().tuning_reports[tuned.id] = [
+        (f"Your {len(own)} samples", *(f"{own.accuracy_of(each):.0%}" for each in on_own)),
+        (f"{before.data_set.title}, test split", *(f"{test.accuracy_of(each):.2%}" for each in on_test)),
+    ]
+    workspace().run = tuned
