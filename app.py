@@ -9,6 +9,7 @@ PAGES = {
     "Inside": "layers",
     "Evaluate": "grid_on",
     "Draw": "draw",
+    "Filters": "blur_on",
     "Data": "dataset",
 }
 

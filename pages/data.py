@@ -24,7 +24,7 @@ if source.kind == "points":
         samples.as_table(splits.training, source)
 else:
     with left:
-        samples.by_class(splits.training, source)
+        samples.by_class(experiment)
     with right:
         samples.as_numbers(splits.training, source)
 samples.counts(splits, source)

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from playground.ui import canvas, reading, shown, teaching
+from playground.ui import canvas, reading, shown, subjects, teaching
 from playground.ui.form import switch
 from playground.ui.live import Live
 
@@ -33,4 +33,4 @@ with answer_place:
 with answer:
     live.place("others")
 with view_place:
-    live.place("view")
+    live.place("view", on_pick=subjects.inspect_picture)

@@ -1,28 +1,31 @@
+from functools import partial
+
 import streamlit as st
 
-from playground.data.pictures import to_input
-from playground.data.splits import splits_of
-from playground.ui import canvas, inside, plane, shown
-from playground.ui.form import choice, switch
+from playground.ui import inside, moments, shown, subjects
 from playground.ui.live import Live
 
 run = shown.header("Inside the network")
-source, test = shown.model_of(run).data_set, splits_of(run.experiment).test
-if source.kind == "points":
-    Live(lambda: {"inside": plane.boundary_and_units(run.experiment, run.model)[1]}).place("inside")
-    st.stop()
+model = shown.model_of(run)
 
-drawing = canvas.drawing()
-pixels = to_input(drawing, source) if drawing else None
-if pixels is None or switch("Input", "input", ["A test image", "My drawing"]) != "My drawing":
-    row = choice(
-        st.number_input,
-        "Test image",
-        "test-image",
-        0,
-        min_value=0,
-        max_value=len(test) - 1,
-        width=160,
-    )
-    pixels = test.inputs[row]
-Live(lambda: {"inside": inside.overview(shown.model_of(run), pixels)}).place("inside")
+left, right = st.columns([1.15, 1], gap="medium")
+with left, st.container(horizontal=True, vertical_alignment="center"):
+    subject = inside.choose(model)
+with right:
+    step = moments.time_slider(run)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        stage, unit, off = inside.choose_unit(run, model)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        view, channel, label = inside.view_options(model, stage)
+
+focus = inside.Focus(subject, step, stage, unit, off, view, channel, label)
+live = Live(lambda: inside.panels(run, focus), seconds=1.5)
+with left:
+    live.place("subject")
+    with st.container(key="scrolling"):
+        live.place("overview", on_pick=inside.pick_unit)
+with right:
+    live.place("sums")
+    live.place("detail", on_pick=partial(subjects.inspect, run.experiment))
+    live.place("histogram")
+live.place("units")

@@ -1,10 +1,7 @@
 import json
-from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 import typer
-from PIL import Image
 
 from playground.cli.shared import Json, ModelName, fetch, find_model
 from playground.data.catalog import data_set
@@ -14,7 +11,6 @@ from playground.errors import PlaygroundError
 from playground.experiment import Data
 from playground.figures.metrics import Answers
 from playground.runs.worker import Worker
-
 
 
 def evaluate(
@@ -36,7 +32,9 @@ def evaluate(
     fetch(settings)
     test = split(settings, 0).test
     with Worker("command") as worker:
-        answers = Answers("test", test, worker.submit(tasks.probabilities, loaded, test.inputs).result())
+        answers = Answers(
+            "test", test, worker.submit(tasks.probabilities, loaded, test.inputs).result()
+        )
     accuracy, confusion = answers.accuracy, answers.confusion
     if as_json:
         print(

@@ -13,7 +13,6 @@ from playground.errors import PlaygroundError
 from playground.runs.worker import CPU_ONLY, Worker
 
 
-
 def predict(
     model: ModelName,
     files: Annotated[list[Path], typer.Argument(help="Drawings, scans or photos.")],
@@ -23,13 +22,19 @@ def predict(
     loaded = find_model(model)
     source = loaded.data_set
     if source.kind == "points":
-        raise PlaygroundError(f"{model} learned {source.title}, not pictures. Try the model reader.")
+        raise PlaygroundError(
+            f"{model} learned {source.title}, not pictures. Try the model reader."
+        )
     with Worker("command", environment=CPU_ONLY) as worker:
         worker.submit(tasks.devices)  # Keras starts while the pictures are prepared
         pictures = [(file, digits) for file in files if (digits := _prepare(file, source))]
         inputs = [pixels for _, digits in pictures for pixels in digits]
-        rows = iter(worker.submit(tasks.probabilities, loaded, np.stack(inputs)).result() if inputs else ())
-    results = [_result(file, np.array([next(rows) for _ in digits]), source) for file, digits in pictures]
+        rows = iter(
+            worker.submit(tasks.probabilities, loaded, np.stack(inputs)).result() if inputs else ()
+        )
+    results = [
+        _result(file, np.array([next(rows) for _ in digits]), source) for file, digits in pictures
+    ]
 
     if as_json and results:
         print(json.dumps(results))

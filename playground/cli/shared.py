@@ -12,8 +12,8 @@ from playground.data.downloads import download
 from playground.engine.reading import read_model
 from playground.engine.records import Model
 from playground.errors import PlaygroundError
-from playground.runs import shipped
 from playground.experiment import Data
+from playground.runs import shipped
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 ModelName = Annotated[str, typer.Argument(help="A .keras file, or reader, the shipped model.")]

@@ -47,12 +47,16 @@ def open_picture(file: Path | IO[bytes]) -> Image.Image:
     try:
         with (
             warnings.catch_warnings(action="ignore"),
-            Image.open(file, formats=("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "PPM")) as opened,
+            Image.open(
+                file, formats=("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "PPM")
+            ) as opened,
         ):
             if opened.width * opened.height > MAX_MEGAPIXELS * 1e6:
                 raise too_large
             shrink = max(opened.size) / LONGEST_SIDE
-            opened.draft(None, (math.ceil(opened.width / shrink), math.ceil(opened.height / shrink)))
+            opened.draft(
+                None, (math.ceil(opened.width / shrink), math.ceil(opened.height / shrink))
+            )
             picture = ImageOps.exif_transpose(opened)
     except Image.DecompressionBombError:
         raise too_large from None
@@ -74,7 +78,9 @@ def prepare(picture: Image.Image, source: DataSet, steps: Steps = ALL_STEPS) -> 
         raise PlaygroundError(f"This model reads {source.title}, which are not pictures.")
     height, width, channels = source.shape
     if source.kind == "photo":
-        fitted = ImageOps.fit(on_white(picture), (width, height)).convert("RGB" if channels == 3 else "L")
+        fitted = ImageOps.fit(on_white(picture), (width, height)).convert(
+            "RGB" if channels == 3 else "L"
+        )
         return [Found((0, 0, *picture.size), np.asarray(fitted, np.float32).reshape(source.shape))]
 
     ink = find_ink(picture)
@@ -84,10 +90,16 @@ def prepare(picture: Image.Image, source: DataSet, steps: Steps = ALL_STEPS) -> 
     return [_prepared(picture, ink, digit, source, steps) for digit in digits]
 
 
-def _prepared(picture: Image.Image, ink: np.ndarray, digit: Blot, source: DataSet, steps: Steps) -> Found:
+def _prepared(
+    picture: Image.Image, ink: np.ndarray, digit: Blot, source: DataSet, steps: Steps
+) -> Found:
     frame = framing.FRAMES[source.shape[0]]
     left, top, right, bottom = digit.box
-    page = digit.cut_from(ink) if steps.ink else np.asarray(on_white(picture).convert("L")) / 255 + 1e-6
+    page = (
+        digit.cut_from(ink)
+        if steps.ink
+        else np.asarray(on_white(picture).convert("L")) / 255 + 1e-6
+    )
     crop = page[top:bottom, left:right] if steps.crop else page
     penned = framing.with_pen(crop, frame.pen) if steps.pen and steps.crop and steps.ink else crop
     if steps.crop:

@@ -6,16 +6,10 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from playground.data.sizing import architecture_of
-from playground.engine.backend import keras, to_numpy
+from playground.engine.backend import keras
 from playground.engine.network import keras_layers, variables_of
 from playground.engine.reading import FORMAT, NOTES
 from playground.engine.records import Model
-from playground.errors import PlaygroundError
-from playground.experiment import Architecture, Experiment
-
 
 
 def as_keras(model: Model) -> Any:

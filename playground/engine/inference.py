@@ -1,13 +1,18 @@
 """Asking a model questions. Nothing here is compiled, so even the first answer is quick."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from playground.engine.backend import keras, to_device, to_numpy
-from playground.engine.network import network_for
-from playground.engine.records import Model
+from playground.engine import backend
+from playground.engine.backend import Tensor, keras, to_device, to_numpy
+from playground.engine.network import Tensors, network_for
+from playground.engine.records import Explanation, Model, Survey, Weights
 from playground.experiment import Architecture
 
+ops = keras.ops
 BATCH_BYTES = 40_000_000  # small enough to stay in the processor's cache
+FAVOURITES = 12
 
 
 def in_batches(count: int, architecture: Architecture) -> list[slice]:
@@ -15,16 +20,76 @@ def in_batches(count: int, architecture: Architecture) -> list[slice]:
     return [slice(start, start + size) for start in range(0, count, size)]
 
 
-def activations(model: Model, inputs: np.ndarray) -> dict[str, np.ndarray]:
+def apply(architecture: Architecture, weights: Weights, inputs: np.ndarray) -> Weights:
     """Every stage's output by name, and "probabilities"."""
-    outputs = network_for(model.architecture).outputs(to_device(model.weights), to_device(inputs))
-    return to_numpy(outputs | {"probabilities": keras.ops.softmax(outputs["output"])})
+    return to_numpy(_outputs(architecture, to_device(weights), inputs))
+
+
+def activations(model: Model, inputs: np.ndarray) -> Weights:
+    return apply(model.architecture, model.weights, inputs)
 
 
 def probabilities(model: Model, inputs: np.ndarray) -> np.ndarray:
+    return np.concatenate([to_numpy(each["probabilities"]) for each in _batches(model, inputs)])
+
+
+def survey(model: Model, inputs: np.ndarray) -> Survey:
+    """Which inputs excite each unit most, and which units none of them moves."""
+    parts: dict[str, list[np.ndarray]] = {stage.name: [] for stage in model.architecture.stages}
+    for outputs in _batches(model, inputs):
+        for name, peaks in parts.items():
+            values = outputs[name]
+            if len(values.shape) == 4:
+                values = ops.max_pool(values, tuple(values.shape[1:3]))[:, 0, 0]
+            peaks.append(to_numpy(values))
+    by_stage = {name: np.concatenate(peaks) for name, peaks in parts.items()}
+    return Survey(
+        {
+            name: np.argsort(-peaks.T, kind="stable")[:, :FAVOURITES]
+            for name, peaks in by_stage.items()
+        },
+        {name: (peaks == 0).all(axis=0) for name, peaks in by_stage.items()},
+    )
+
+
+def principal_components(model: Model, stage: str, inputs: np.ndarray, extra: int) -> np.ndarray:
+    """A layer's outputs in their main directions. The last `extra` inputs only get placed."""
+    from sklearn.decomposition import PCA
+
+    outputs = (to_numpy(each[stage]) for each in _batches(model, inputs))
+    features = np.concatenate(list(outputs)).reshape(len(inputs), -1)
+    features = np.pad(features, [(0, 0), (0, max(0, 2 - features.shape[1]))])
+    known = features[: len(features) - extra]
+    pca = PCA(min(20, *known.shape), svd_solver="randomized", iterated_power=3, random_state=0)
+    with np.errstate(invalid="ignore"):  # a dead layer has no variance to share out
+        return pca.fit(known).transform(features)
+
+
+def explain(model: Model, pixels: np.ndarray, label: int) -> Explanation:
+    """What speaks for a class: the score's gradient at the input, and Grad-CAM."""
     network, weights = network_for(model.architecture), to_device(model.weights)
-    parts = [
-        keras.ops.softmax(network.outputs(weights, to_device(inputs[rows]))["output"])
-        for rows in in_batches(len(inputs), network.architecture)
-    ]
-    return np.concatenate(to_numpy(parts))
+    last = model.architecture.last_convolution
+    # The gradient at a layer's output is the gradient at a nudge of zero added to it.
+    nudges = {f"{last.name}/nudge": np.zeros(last.output_shape, np.float32)} if last else {}
+
+    def score(at: Tensors) -> tuple[Tensor, Tensors]:
+        outputs = network.outputs(weights | at, at["pixels"][None])
+        return outputs["output"][0, label], outputs
+
+    at = to_device({"pixels": pixels.astype(np.float32), **nudges})
+    gradients, outputs = to_numpy(backend.gradients(score, at))
+    if last is None:
+        return Explanation(gradients["pixels"], None)
+    importance = gradients[f"{last.name}/nudge"].mean(axis=(0, 1))
+    return Explanation(gradients["pixels"], np.maximum(outputs[last.name][0] @ importance, 0))
+
+
+def _batches(model: Model, inputs: np.ndarray) -> Iterator[Tensors]:
+    architecture, weights = model.architecture, to_device(model.weights)
+    for rows in in_batches(len(inputs), architecture):
+        yield _outputs(architecture, weights, inputs[rows])
+
+
+def _outputs(architecture: Architecture, weights: Tensors, inputs: np.ndarray) -> Tensors:
+    outputs = network_for(architecture).outputs(weights, to_device(inputs))
+    return outputs | {"probabilities": ops.softmax(outputs["output"])}

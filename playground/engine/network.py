@@ -58,6 +58,10 @@ class Network:
             for name, layers in self.layers.items():
                 for layer in layers:
                     values = layer(values, training=False)
+                if f"{name}/mask" in weights:  # some units are switched off
+                    values = values * weights[f"{name}/mask"]
+                if f"{name}/nudge" in weights:  # a gradient is wanted here
+                    values = values + weights[f"{name}/nudge"]
                 outputs[name] = values
         return outputs
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from playground.data.samples import Samples
-from playground.engine.records import Course, Model, Slice, State
-from playground.experiment import Experiment
+from playground.engine.records import Course, Explanation, Model, Slice, State, Survey, Weights
+from playground.experiment import Architecture, Experiment
 
 
 def _call(name: str, *arguments: object) -> object:
@@ -28,7 +28,13 @@ initial_state: Callable[[Experiment], State] = _task("training:initial_state")
 advance: Callable[[Experiment, State, Course, int, str], Slice] = _task("training:advance")
 score_test: Callable[[Model, str], np.ndarray] = _task("training:score_test")
 probabilities: Callable[[Model, np.ndarray], np.ndarray] = _task("inference:probabilities")
-activations: Callable[[Model, np.ndarray], dict[str, np.ndarray]] = _task("inference:activations")
+activations: Callable[[Model, np.ndarray], Weights] = _task("inference:activations")
+apply: Callable[[Architecture, Weights, np.ndarray], Weights] = _task("inference:apply")
+survey: Callable[[Model, np.ndarray], Survey] = _task("inference:survey")
+explain: Callable[[Model, np.ndarray, int], Explanation] = _task("inference:explain")
+principal_components: Callable[[Model, str, np.ndarray, int], np.ndarray] = _task(
+    "inference:principal_components"
+)
 augmented: Callable[[Experiment, np.ndarray], np.ndarray] = _task("augmentation:preview")
 save: Callable[[Model, Path], None] = _task("files:save")
 fine_tune: Callable[[Model, Samples], Model] = _task("tuning:fine_tune")

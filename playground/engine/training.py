@@ -5,16 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.data.samples import Samples
-from playground.data.sizing import architecture_of, generated_count, samples_per_epoch, steps_per_epoch
-from playground.data.splits import split, splits_of
 from playground.data.catalog import data_set
 from playground.data.ink.styles import generated_digits
+from playground.data.samples import Samples
+from playground.data.sizing import (
+    architecture_of,
+    generated_count,
+    samples_per_epoch,
+    steps_per_epoch,
+)
+from playground.data.splits import split, splits_of
 from playground.engine import backend
 from playground.engine.backend import Tensor, to_device, to_numpy
 from playground.engine.inference import in_batches
 from playground.engine.network import Tensors, network_for
 from playground.engine.records import (
+    SNAPSHOT_STEPS,
     Best,
     Course,
     DivergedError,
@@ -85,15 +91,18 @@ def _take_steps(
     training, per_epoch = experiment.training, steps_per_epoch(experiment)
     carry = carry_of(program, state)
     step, end, best = state.step, state.step + steps, state.best
-    batches, epochs, stopped_early = [History().batches], [], False
+    batches, epochs, snapshots, stopped_early = [History().batches], [], {}, False
 
     samples, size = _training_tensors(experiment, device), samples_per_epoch(experiment)
     while step < end and not stopped_early:
-        rows = _next_batches(size, training.batch_size, training.seed, step, end)
+        snapshot = next(each for each in SNAPSHOT_STEPS if each > step)
+        rows = _next_batches(size, training.batch_size, training.seed, step, min(end, snapshot))
         carry = run_batches(program, carry, samples, rows, course, training.seed, step)
         count, batch_size = rows.shape
         batches.append(np.insert(to_numpy(carry.scores)[:count], 2, batch_size, axis=1))
         step += count
+        if step == snapshot:
+            snapshots[step] = to_numpy(carry.weights)
         if step % per_epoch == 0:
             epochs.append(_assess(program, carry.weights, splits.validation).score(step))
             if training.patience:
@@ -112,7 +121,7 @@ def _take_steps(
         check.dead_share,
     )
     history = History(np.concatenate(batches), tuple(epochs), (check.score(step),), (vitals,))
-    return Slice(state, history, check.probabilities[:PREVIEW_SIZE], stopped_early)
+    return Slice(state, history, check.probabilities[:PREVIEW_SIZE], stopped_early, snapshots)
 
 
 def _next_batches(size: int, batch_size: int, seed: int, step: int, end: int) -> np.ndarray:
@@ -130,7 +139,9 @@ def _epoch_order(size: int, seed: int, epoch: int) -> np.ndarray:
 
 def carry_of(program: Program, state: State) -> Carry:
     trainable, slots = program.network.trainable, OPTIMIZERS[program.training.optimizer].slots
-    memory = state.memory or {path: [np.zeros_like(state.weights[path])] * slots for path in trainable}
+    memory = state.memory or {
+        path: [np.zeros_like(state.weights[path])] * slots for path in trainable
+    }
     weights = to_device(state.weights)
     unset = {path: weights[path] for path in trainable}  # the first step replaces these
     return Carry(weights, to_device(memory), unset, None)

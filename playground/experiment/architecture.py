@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from playground.errors import PlaygroundError
-from playground.experiment.layers import Dense, Layer, Shape
+from playground.experiment.layers import Conv, Dense, Layer, Shape
 
 MAX_PARAMETERS = 10_000_000
 MAX_ACTIVATION_BYTES = 1_000_000_000
@@ -105,6 +105,14 @@ class Architecture:
     @property
     def multiply_adds(self) -> int:
         return sum(stage.multiply_adds for stage in self.stages)
+
+    @property
+    def last_convolution(self) -> Stage | None:
+        """Or, where a later stage such as batch normalisation has its activation, that stage."""
+        stages = [stage for stage in self.stages if len(stage.output_shape) == 3]
+        if not any(isinstance(stage.layer, Conv) for stage in stages):
+            return None
+        return [s for s in stages if isinstance(s.layer, Conv) or s.activation != "none"][-1]
 
     @property
     def bytes_per_sample(self) -> int:

@@ -106,6 +106,14 @@ class Conv(Layer):
     def window(self) -> tuple[int, int]:
         return self.size, self.stride
 
+    def margins(self, shape: Shape) -> list[tuple[int, int]]:
+        """The zeros added before and after each axis. As in Keras, an odd one goes after."""
+        sides = zip(shape[:2], self.output_shape(shape), strict=False)
+        missing = (
+            max((outputs - 1) * self.stride + self.size - side, 0) for side, outputs in sides
+        )
+        return [(each // 2, each - each // 2) for each in missing]
+
 
 class Pool(Layer):
     title = "Pooling"

@@ -3,8 +3,19 @@
 BLUE = "#2b83d6"  # training; negative values
 ORANGE = "#e8710a"  # validation; positive values; mistakes
 GREY = "#8a8f98"
-# After Okabe and Ito.
-CLASSES = (BLUE, ORANGE, "#009e73", "#cc79a7", "#c9b800", "#56b4e9", "#8c564b", GREY)
+# The first six follow Okabe and Ito. Charts that need more also vary the markers, or name them.
+CLASSES = (
+    BLUE,
+    ORANGE,
+    "#009e73",
+    "#cc79a7",
+    "#c9b800",
+    "#56b4e9",
+    "#a9714b",
+    GREY,
+    "#8f6ae0",
+    "#d1495b",
+)
 
 
 def nth(number: int) -> str:

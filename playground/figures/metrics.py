@@ -30,6 +30,20 @@ class Answers:
     def accuracy(self) -> float:
         return self.samples.accuracy_of(self.probabilities)
 
+    def accuracy_interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval, which stays sensible close to 100%."""
+        from scipy.stats import binomtest  # slow to import
+
+        return binomtest(int(np.sum(~self.wrong)), len(self.wrong)).proportion_ci(method="wilson")
+
+    def calibration(self) -> np.ndarray:
+        """A row for each tenth of confidence that occurs: its mean, its accuracy and its count."""
+        tenths = np.searchsorted(np.linspace(0, 1, 11)[1:-1], self.confidence)
+        bins = (tenths == tenth for tenth in np.unique(tenths))
+        return np.array(
+            [(self.confidence[b].mean(), 1 - self.wrong[b].mean(), b.sum()) for b in bins]
+        )
+
     @cached_property
     def confusion(self) -> np.ndarray:
         """Counts, with a row for each true class and a column for each predicted one."""

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 import numpy as np
@@ -54,8 +54,13 @@ def legend(limit: float) -> str:
     return f'<div class="np-legend">−{limit:.2g}<i></i>0<i></i>+{limit:.2g}</div>'
 
 
-def tiles(maps: np.ndarray, side: int, alt: str) -> str:
-    """Signed maps (count, height, width) on one scale, or colour ones with a last axis of 3."""
+def tiles(
+    maps: np.ndarray, side: int, alt: str, pick: str = "", marks: Mapping[int, str] | None = None
+) -> str:
+    """Signed maps (count, height, width) on one scale, or colour ones with a last axis of 3.
+
+    With `pick`, each is a button that reports "pick:number". `marks` are styles, such as "dead".
+    """
     count, height, width = maps.shape[:3]
     limit = limit_of(maps)
     stacked = maps.reshape(count * height, *maps.shape[2:])
@@ -63,9 +68,17 @@ def tiles(maps: np.ndarray, side: int, alt: str) -> str:
     zoom = max(1, round(side / max(height, width)))
     # One picture holds all the maps, and each tile shows its own part: quick even for hundreds.
     style = f"--sheet:url({data_url(sheet)});--w:{width * zoom}px;--h:{height * zoom}px"
-    cells = "".join(f'<i style="--n:{n}" title="{n + 1}"></i>' for n in range(count))
+    cells = []
+    for number in range(count):
+        mark = (marks or {}).get(number, "")
+        look = " ".join(f"np-{each}" for each in mark.split())
+        common = f'style="--n:{number}" title="{number + 1} {mark}" class="{look}"'
+        # Not in the tab order: there are hundreds, and the keyboard has a number field for them.
+        button = f'<button {common} data-pick="{pick}:{number}" tabindex="-1"></button>'
+        cells.append(button if pick else f"<i {common}></i>")
+    label = f'role="{"group" if pick else "img"}" aria-label="{escape(alt)}"'
     key = legend(limit) if maps.ndim == 3 else ""
-    return f'<div class="np-tiles" role="img" aria-label="{escape(alt)}" style="{style}">{cells}</div>{key}'
+    return f'<div class="np-tiles" {label} style="{style}">{"".join(cells)}</div>{key}'
 
 
 def gallery(
@@ -73,7 +86,7 @@ def gallery(
     captions: Iterable[str],
     side: int = 56,
     wrong: np.ndarray | None = None,
-    picks: np.ndarray | None = None,
+    picks: Sequence[object] | None = None,
 ) -> str:
     """With `picks`, each image is a button that reports its own."""
     cells = []

@@ -64,7 +64,7 @@ class Plane:
 
     def units(self, model: Model, outputs: dict[str, np.ndarray]) -> str:
         """A row of small maps for each layer, joined by lines as thick as the weights."""
-        inputs = self.grid * model.weights["input/scale"] + model.weights["input/offset"]
+        inputs = model.standardised(self.grid)
         rows: list[tuple[str, np.ndarray, np.ndarray | None]] = [("Input", inputs, None)]
         for stage in model.architecture.stages:
             if isinstance(stage.layer, Dense):

@@ -11,9 +11,10 @@ import numpy as np
 from playground.data import sizing
 from playground.data.splits import splits_of
 from playground.engine import tasks
-from playground.engine.records import Course, DivergedError, History, Model, State
+from playground.engine.records import Course, DivergedError, History, Model, State, Weights
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
+from playground.runs import snapshots
 from playground.runs.pace import Pace
 
 
@@ -44,6 +45,7 @@ class Run:
         self.state: State | None = None
         self.history = History()
         self.rate_changes: dict[int, float] = {}  # by the step from which each applied
+        self.snapshots: dict[int, Weights] = {}  # by step
         self.seconds = 0.0
         self.preview: np.ndarray | None = None
         self.test_probabilities: np.ndarray | None = None
@@ -76,6 +78,11 @@ class Run:
     @property
     def model(self) -> Model | None:
         return Model(self.experiment, self.state.weights) if self.state else None
+
+    def model_at(self, step: int) -> Model:
+        """The snapshot of that step if there is one, or else the latest weights."""
+        assert self.state
+        return Model(self.experiment, self.snapshots.get(step, self.state.weights))
 
     @property
     def samples_seen(self) -> int:
@@ -171,6 +178,8 @@ class Run:
             self.rate_changes = self.rate_changes | {state.step: course.learning_rate}
         if result.stopped_early or result.state.step >= course.end:
             self._ending = Status.FINISHED
+        kept = self.snapshots or {state.step: state.weights}
+        self.snapshots = snapshots.thinned(kept | result.snapshots)
         self.history += result.history
         self.preview, self.state = result.preview, result.state
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from playground.engine.records import Model
 from playground.engine.reading import read_model
+from playground.engine.records import Model
 
 NAME = "reader"
 FILE = Path(__file__).with_name("reader.keras")

@@ -23,13 +23,19 @@ def picture_input(can_draw: bool) -> Picture | None:
     if source == "Draw":
         _pad()
         return space.drawing
-    if source == "Upload":
-        st.file_uploader("A photo or scan", PICTURE_TYPES, key=source, on_change=_open, args=(source,))
+    return upload(camera=source == "Camera")
+
+
+def upload(camera: bool = False) -> Picture | None:
+    if camera:
+        st.camera_input("Hold it up to the camera", key="Camera", on_change=_open, args=("Camera",))
     else:
-        st.camera_input("Hold it up to the camera", key=source, on_change=_open, args=(source,))
+        st.file_uploader(
+            "A photo or scan", PICTURE_TYPES, key="Upload", on_change=_open, args=("Upload",)
+        )
     if problem := st.session_state.pop("picture-problem", None):
         st.error(plain(problem))
-    return space.photo
+    return workspace().photo
 
 
 def keep_strokes(count: int) -> None:
@@ -45,6 +51,7 @@ def _store(strokes: list[dict]) -> None:
 
 def _open(key: str) -> None:
     file, workspace().photo = st.session_state[key], None
+    workspace().choices["picture-source"] = key
     try:
         workspace().photo = Picture(open_picture(file), is_photo=True) if file else None
     except PlaygroundError as error:

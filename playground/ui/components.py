@@ -17,7 +17,7 @@ OnPick = Callable[[Any], object] | None
 Content = str | dict[str, Any]
 
 
-def chart(figure: Figure, alt: str, view: object = "") -> Content:
+def chart(figure: Figure, alt: str, view: object = "") -> dict[str, Any]:
     """A Plotly figure that keeps its zoom for as long as `view` stays the same."""
     figure["layout"]["uirevision"] = str(view)
     return {"component": "chart", "figure": figure, "alt": alt}

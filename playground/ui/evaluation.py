@@ -1,76 +1,153 @@
-"""The Evaluate page's views of a model's answers."""
+"""The Evaluate page's views. Each takes a model's answers, and gives its panels."""
+
+from html import escape
 
 import numpy as np
-import streamlit as st
 
-from playground.data.catalog import DataSet
+from playground.data.catalog import data_set
 from playground.data.splits import splits_of
-from playground.engine import tasks
+from playground.experiment import Experiment
 from playground.figures import pictures
 from playground.figures.confusion import confusion_figure
 from playground.figures.metrics import Answers
+from playground.figures.scatter import calibration_figure
 from playground.runs.run import Run
+from playground.ui import moments, subjects
 from playground.ui.components import chart
-from playground.ui.form import switch
-from playground.ui.live import Live, Panels
-from playground.ui.plane import plane_and_dots
-from playground.ui.shown import model_of
-from playground.ui.workspace import lab, workspace
+from playground.ui.live import Panels
+from playground.ui.workspace import lab
 
-MOST_IMAGES = 48
+MOST_IMAGES = 40
 
 
-def answers_of(run: Run) -> Answers:
-    """On the test split once the run is over. Until then on validation, to keep the test unseen."""
-    splits = splits_of(run.experiment)
-    if run.is_over:
-        return Answers("test", splits.test, lab().test_probabilities(run))
-    samples = splits.validation[:2000]
-    return Answers(
-        "validation", samples, lab().ask(tasks.probabilities, model_of(run), samples.inputs)
+def answers_of(run: Run, step: int) -> Answers:
+    """The test split is for the final weights only. Everything earlier is shown on validation."""
+    if run.is_over and step == moments.LATEST:
+        return Answers("test", splits_of(run.experiment).test, lab().test_probabilities(run))
+    return moments.validation_answers(run.model_at(step))
+
+
+def summary(answers: Answers) -> str:
+    low, high = answers.accuracy_interval()
+    return (
+        f'<span class="np-sum"><b>Accuracy {answers.accuracy:.2%}</b></span> on '
+        f"{len(answers.samples):,} {answers.split} samples. On all such data it would be "
+        f"{low:.2%} to {high:.2%} (95% confidence)."
     )
 
 
-def matrix(run: Run) -> None:
-    choices = workspace().choices
-    live = Live(
-        lambda: _matrix_panels(run, choices.get("cells") == "Shares", choices.get("cell")),
-        seconds=2,
-    )
-    live.place("summary")
-    left, right = st.columns(2, gap="medium")
-    with left:
-        live.place("confusion", on_pick=lambda cell: choices.update(cell=tuple(cell)))
-        switch("Cells", "cells", ["Counts", "Shares"])
-    with right:
-        live.place("cell")
-        live.place("classes")
-
-
-def _matrix_panels(run: Run, as_shares: bool, cell: tuple[int, int] | None) -> Panels:
-    answers, source = answers_of(run), model_of(run).data_set
-    if cell is None or max(cell) >= len(source.classes):
+def confusion(
+    experiment: Experiment, answers: Answers, as_shares: bool, cell: tuple[int, int] | None
+) -> Panels:
+    classes = data_set(experiment.data).classes
+    if cell is None or max(cell) >= len(classes):
         cell = next(iter(answers.confusions()), (0, 0))
     rows = answers.in_cell(*cell)
-    true, guess = (source.classes[label] for label in cell)
-    figure = confusion_figure(answers.confusion, source.classes, as_shares, cell)
-    measures = [
-        (name, *("–" if np.isnan(share) else f"{share:.1%}" for share in shares), f"{count:,.0f}")
-        for name, (*shares, count) in zip(source.classes, answers.per_class(), strict=True)
-    ]
+    title = f"{len(rows):,} of class {classes[cell[0]]} taken for {classes[cell[1]]}"
+    hint = "<small>Click a cell to see its samples, and an image to see inside the network.</small>"
     return {
-        "summary": f"<b>Accuracy {answers.accuracy:.2%}</b> on {len(answers.samples):,} {answers.split} samples. Click a cell to see them.",
-        "confusion": chart(figure, "Confusion matrix"),
-        "cell": pictures.heading(f"{len(rows):,} of class {true} taken for {guess}")
-        + _samples(run, answers, rows, source),
-        "classes": pictures.table(("Class", "Precision", "Recall", "F1", "Samples"), measures),
+        "left-chart": chart(
+            confusion_figure(answers.confusion, classes, as_shares, cell), "Confusion matrix"
+        ),
+        "right": hint
+        + pictures.heading(title)
+        + _gallery(experiment, answers, rows, "{sure}")
+        + _per_class(answers, classes),
     }
 
 
-def _samples(run: Run, answers: Answers, rows: np.ndarray, source: DataSet) -> str:
-    if source.kind == "points":
-        plane, _ = plane_and_dots(run.experiment.data, run.experiment.training.seed)
-        return plane.figure(plane.dots(answers.samples[rows]))
-    rows = rows[:MOST_IMAGES]
-    images = (pictures.raw(image, source.brightest) for image in answers.samples.inputs[rows])
-    return pictures.gallery(images, (f"{share:.0%}" for share in answers.confidence[rows]))
+def one_class(experiment: Experiment, answers: Answers, label: int) -> Panels:
+    name = data_set(experiment.data).classes[label]
+    is_true, is_said = answers.samples.labels == label, answers.guesses == label
+    missed, mistaken = (answers.surest_first(answers.wrong & each) for each in (is_true, is_said))
+    precision, recall = map(_percent, answers.per_class()[label, :2])
+    return {
+        "left": pictures.heading(f"False negatives: {len(missed):,}")
+        + f"<p>{is_true.sum():,} samples really are {escape(name)}. It missed {len(missed):,} of them, so its <b>recall</b> is {recall}.</p>"
+        + _gallery(experiment, answers, missed, "said {guess}"),
+        "right": pictures.heading(f"False positives: {len(mistaken):,}")
+        + f"<p>It said {escape(name)} {is_said.sum():,} times. {len(mistaken):,} of those were something else, so its <b>precision</b> is {precision}.</p>"
+        + _gallery(experiment, answers, mistaken, "is {true}"),
+    }
+
+
+def mistakes(experiment: Experiment, answers: Answers) -> Panels:
+    classes = data_set(experiment.data).classes
+    if not answers.wrong.any():
+        return {"left": "It makes no mistakes on these samples."}
+    pairs = [
+        (
+            f"{classes[true]} for {classes[guess]}: {answers.confusion[true, guess]:,}",
+            _gallery(experiment, answers, answers.in_cell(true, guess), "", most=8),
+        )
+        for true, guess in answers.confusions()[:7]
+    ]
+    surest = _gallery(
+        experiment,
+        answers,
+        answers.surest_first(answers.wrong),
+        "{true}→{guess} {sure}",
+        most=28,
+        side=84,
+    )
+    return {
+        "left": pictures.heading("The commonest confusions: what it takes for what")
+        + pictures.labelled(pairs),
+        "right": pictures.heading("The most confident mistakes: label → answer") + surest,
+    }
+
+
+def calibration(experiment: Experiment, answers: Answers) -> Panels:
+    bins = answers.calibration()
+    gap = np.average(np.abs(bins[:, 0] - bins[:, 1]), weights=bins[:, 2])
+    text = (
+        "<p>When a well calibrated network says 80%, it is right 80% of the time. Dots above the "
+        "line mean that it is too modest, and dots below that it is too sure.</p>"
+        f"<p>This one says <b>{answers.confidence.mean():.1%}</b> on average, and is right "
+        f"<b>{answers.accuracy:.1%}</b> of the time. Its expected calibration error, the mean "
+        f"distance of a sample's dot from the line, is <b>{gap:.1%}</b>.</p>"
+    )
+    if experiment.training.label_smoothing:
+        text += "<p>It was trained with label smoothing, which teaches it to be modest.</p>"
+    return {
+        "left-chart": chart(calibration_figure(bins), "Accuracy against confidence"),
+        "right": text,
+    }
+
+
+def _gallery(
+    experiment: Experiment,
+    answers: Answers,
+    rows: np.ndarray,
+    caption: str,
+    most: int = MOST_IMAGES,
+    side: int = 56,
+) -> str:
+    source = data_set(experiment.data)
+    shown = rows if source.kind == "points" else rows[:most]
+    captions = (
+        caption.format(
+            true=source.classes[answers.samples.labels[row]],
+            guess=source.classes[answers.guesses[row]],
+            sure=f"{answers.confidence[row]:.0%}",
+        )
+        for row in shown
+    )
+    more = (
+        f"<small>The surest {len(shown)} of {len(rows):,}.</small>"
+        if caption and len(shown) < len(rows)
+        else ""
+    )
+    return subjects.gallery(experiment, answers.split, shown, captions, side) + more
+
+
+def _per_class(answers: Answers, classes: tuple[str, ...]) -> str:
+    rows = [
+        (name, *map(_percent, shares), f"{count:,.0f}")
+        for name, (*shares, count) in zip(classes, answers.per_class(), strict=True)
+    ]
+    return pictures.table(("Class", "Precision", "Recall", "F1", "Samples"), rows)
+
+
+def _percent(share: float) -> str:
+    return "–" if np.isnan(share) else f"{share:.1%}"

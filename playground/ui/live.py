@@ -31,12 +31,15 @@ class Live:
         self._draw, self._workspace = draw, workspace()
         self._token = secrets.token_urlsafe()
         self._situation, self._step = self._look()
-        self.panels = draw()
+        with st.spinner("Waiting for the network"):  # it appears only after half a second
+            self.panels = draw()
         _feeds[self._token] = st.session_state.live = self  # the session keeps it alive
         mount("feed", "feed", {"url": f"feed/{self._token}", "seconds": seconds})
 
     def place(self, key: str, on_pick: OnPick = None) -> None:
-        show(self.panels[key], key, on_pick, edition=self._token)
+        """Show that panel here, if there is one."""
+        if key in self.panels:
+            show(self.panels[key], key, on_pick, edition=self._token)
 
     async def news(self) -> dict[str, object]:
         for _ in range(LOOKS_PER_REQUEST):

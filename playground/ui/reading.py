@@ -15,8 +15,8 @@ from playground.figures.overview import path_through
 from playground.runs.run import Run
 from playground.ui.form import choice, listed
 from playground.ui.live import Panels
-from playground.ui.shown import model_of
 from playground.ui.picture import Picture
+from playground.ui.shown import model_of
 from playground.ui.workspace import lab
 
 STEP_LABELS = {
@@ -36,7 +36,12 @@ class Probe:
 
 
 def step_switches() -> Steps:
-    return Steps(**{name: choice(st.toggle, label, f"step-{name}", True, help=why) for name, (label, why) in STEP_LABELS.items()})
+    return Steps(
+        **{
+            name: choice(st.toggle, label, f"step-{name}", True, help=why)
+            for name, (label, why) in STEP_LABELS.items()
+        }
+    )
 
 
 def disturbance_sliders(side: int) -> Disturbance:
@@ -44,7 +49,9 @@ def disturbance_sliders(side: int) -> Disturbance:
     left, right = st.columns(2)
     with left:
         across = choice(st.slider, "Shift right", f"right-{side}", 0, **reach)
-        turn = choice(st.slider, "Rotate", "turn", 0, min_value=-90, max_value=90, step=5, format="%d°")
+        turn = choice(
+            st.slider, "Rotate", "turn", 0, min_value=-90, max_value=90, step=5, format="%d°"
+        )
     with right:
         down = choice(st.slider, "Shift down", f"down-{side}", 0, **reach)
         noise = choice(st.slider, "Noise", "noise", 0.0, min_value=0.0, max_value=0.6, step=0.05)
@@ -61,7 +68,15 @@ def other_runs(run: Run) -> tuple[Run, ...]:
     if not names:
         st.caption("Train another network, and you can ask both side by side.")
         return ()
-    chosen = choice(st.multiselect, "Also ask", "others", [], max_selections=4, placeholder="Other runs", **listed(names))
+    chosen = choice(
+        st.multiselect,
+        "Also ask",
+        "others",
+        [],
+        max_selections=4,
+        placeholder="Other runs",
+        **listed(names),
+    )
     return tuple(lab().run(each) for each in chosen)
 
 
@@ -76,7 +91,9 @@ def read(model: Model, picture: Picture, probe: Probe) -> tuple[list[Found], np.
     return found, lab().ask(tasks.probabilities, model, np.stack([each.pixels for each in found]))
 
 
-def panels(run: Run, picture: Picture | None, probe: Probe, others: tuple[Run, ...], view: str) -> Panels:
+def panels(
+    run: Run, picture: Picture | None, probe: Probe, others: tuple[Run, ...], view: str
+) -> Panels:
     model, nothing = model_of(run), {"answer": "", "others": "", "view": ""}
     source = model.data_set
     if picture is None:
@@ -87,7 +104,9 @@ def panels(run: Run, picture: Picture | None, probe: Probe, others: tuple[Run, .
     except PlaygroundError as error:
         return nothing | {"answer": pictures.hint(str(error))}
 
-    focus = picture.focus if picture.focus in range(len(found)) else readings.least_sure(probabilities)
+    focus = (
+        picture.focus if picture.focus in range(len(found)) else readings.least_sure(probabilities)
+    )
     answer = readings.verdict(probabilities, source.classes)
     if len(found) > 1 or picture.is_photo:
         answer += readings.boxed(picture.image, found, probabilities, source.classes)
@@ -114,7 +133,7 @@ def _view(view: str, model: Model, found: Found) -> str:
         return path_through(model, lab().ask(tasks.activations, model, found.pixels[None]))
     image = pictures.raw(found.pixels, model.data_set.brightest)
     seen = pictures.heading(f"What the network sees: {image.width}×{image.height} pixels")
-    seen += pictures.picture(image, 168, "The network's input")
+    seen += pictures.gallery([image], ["Click to look inside"], 168, picks=["inside"])
     if view != "Steps":
         return seen
     steps = "".join(

@@ -3,13 +3,16 @@
 import numpy as np
 import streamlit as st
 
-from playground.data.catalog import DataSet
+from playground.data.catalog import DataSet, data_set
 from playground.data.samples import Samples
-from playground.data.splits import Splits
+from playground.data.splits import Splits, splits_of
+from playground.experiment import Experiment
 from playground.figures import pictures
 from playground.figures.counts import counts_figure
+from playground.ui import subjects
 from playground.ui.components import chart, plain, show
-from playground.ui.form import switch
+from playground.ui.form import choice, switch
+from playground.ui.workspace import lab, workspace
 
 PER_CLASS = 10
 
@@ -22,31 +25,46 @@ def counts(splits: Splits, source: DataSet) -> None:
     )
 
 
-def by_class(training: Samples, source: DataSet) -> None:
+def by_class(experiment: Experiment) -> None:
+    training, source = splits_of(experiment).training, data_set(experiment.data)
+    can_inspect = (workspace().run or lab().reader).experiment.data.name == experiment.data.name
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(
-            "**Training samples, by label.** Click one to see its numbers.", width="stretch"
-        )
+        click = "see it inside the network" if can_inspect else "see its numbers"
+        st.markdown(f"**Training samples, by label.** Click one to {click}.", width="stretch")
         if st.button("Show others", icon=":material/shuffle:"):
             st.session_state["shuffles"] = st.session_state.get("shuffles", 0) + 1
     order = np.random.default_rng(st.session_state.get("shuffles", 0)).permutation(len(training))
     rows = []
     for label, name in enumerate(source.classes):
         chosen = order[training.labels[order] == label][:PER_CLASS]
-        images = (pictures.raw(image, source.brightest) for image in training.inputs[chosen])
-        rows.append((name, pictures.gallery(images, [""] * len(chosen), 48, picks=chosen)))
-    show(
-        pictures.labelled(rows),
-        "by-class",
-        on_pick=lambda row: st.session_state.update({"sample": int(row)}),
-    )
+        rows.append(
+            (name, subjects.gallery(experiment, "training", chosen, [""] * len(chosen), 42))
+        )
+
+    def pick(sample: str) -> None:
+        workspace().choices["sample"] = int(sample.partition(":")[2])
+        if can_inspect:
+            subjects.inspect(experiment, sample)
+
+    show(pictures.labelled(rows), "by-class", on_pick=pick)
 
 
 def as_numbers(training: Samples, source: DataSet) -> None:
-    row = st.session_state.get("sample", 0) % len(training)
-    pixels, name = training.inputs[row], source.classes[training.labels[row]]
-    st.markdown(
-        f"**One image as the network gets it:** numbers from 0 to {source.brightest}, labelled {plain(name)}."
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text = st.empty()
+        row = choice(
+            st.number_input,
+            "Sample",
+            "sample",
+            0,
+            min_value=0,
+            max_value=len(training) - 1,
+            width=130,
+            label_visibility="collapsed",
+        )
+    pixels, name = training.inputs[row], plain(source.classes[training.labels[row]])
+    text.markdown(
+        f"**As the network gets it:** numbers from 0 to {source.brightest}, labelled {name}."
     )
     planes = ["Red", "Green", "Blue"]
     channel = planes.index(switch("Colour", "plane", planes)) if pixels.shape[-1] == 3 else 0

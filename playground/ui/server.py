@@ -32,7 +32,13 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 def _import_ahead() -> None:
     """What the first page can do without, and the others should not wait for."""
-    for module in ("pandas", "playground.data.pictures", "sklearn.datasets", "sklearn.metrics"):
+    for module in (
+        "pandas",
+        "playground.data.pictures",
+        "sklearn.datasets",
+        "sklearn.metrics",
+        "scipy.stats",
+    ):
         importlib.import_module(module)
 
 

@@ -138,8 +138,17 @@ def _augmentation(experiment: Experiment) -> None:
 
         _settings("augmentation", "styles")
         if experiment.augmentation.styles:
-            examples = generated_digits(20, source.shape[0], source.brightest, experiment.training.seed)
-            show(pictures.gallery((pictures.raw(each, source.brightest) for each in examples.inputs), [""] * 20, 32), "styles-preview")
+            examples = generated_digits(
+                20, source.shape[0], source.brightest, experiment.training.seed
+            )
+            show(
+                pictures.gallery(
+                    (pictures.raw(each, source.brightest) for each in examples.inputs),
+                    [""] * 20,
+                    32,
+                ),
+                "styles-preview",
+            )
 
 
 def _device(_: Experiment) -> None:

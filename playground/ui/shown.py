@@ -18,7 +18,16 @@ def run_picker(run: Run) -> None:
 
     names = {each.id: each.name for each in lab().everything()}
     st.space("stretch")
-    control(st.selectbox, "Run", "run", run.id, pick, label_visibility="collapsed", width=230, **listed(names))
+    control(
+        st.selectbox,
+        "Run",
+        "run",
+        run.id,
+        pick,
+        label_visibility="collapsed",
+        width=230,
+        **listed(names),
+    )
 
 
 def header(title: str) -> Run:

@@ -13,8 +13,8 @@ from playground.figures import pictures
 from playground.runs.run import Run
 from playground.ui import canvas
 from playground.ui.components import show
-from playground.ui.shown import model_of
 from playground.ui.picture import Picture
+from playground.ui.shown import model_of
 from playground.ui.workspace import lab, workspace
 
 MOST_SAMPLES = 500
@@ -49,7 +49,7 @@ def teach(run: Run, picture: Picture | None) -> None:
     st.caption(f"Your samples: {len(own)}. Click one to remove it.")
     images = (pictures.raw(pixels, source.brightest) for pixels, _ in own)
     captions = (source.classes[label] for _, label in own)
-    gallery = pictures.gallery(images, captions, 28, picks=np.arange(len(own)))
+    gallery = pictures.gallery(images, captions, 28, picks=range(len(own)))
     show(gallery, "own-samples", on_pick=lambda row: int(row) < len(own) and own.pop(int(row)))
     if st.button("Fine-tune a copy", type="primary"):
         inputs, labels = zip(*own, strict=True)
@@ -70,6 +70,9 @@ def _fine_tune(run: Run, own: Samples) -> None:
     on_test = [lab().test_probabilities(run), lab().test_probabilities(tuned)]
     workspace().tuning_reports[tuned.id] = [
         (f"Your {len(own)} samples", *(f"{own.accuracy_of(each):.0%}" for each in on_own)),
-        (f"{before.data_set.title}, test split", *(f"{test.accuracy_of(each):.2%}" for each in on_test)),
+        (
+            f"{before.data_set.title}, test split",
+            *(f"{test.accuracy_of(each):.2%}" for each in on_test),
+        ),
     ]
     workspace().run = tuned

@@ -1,8 +1,10 @@
 """The live part of the Train page: progress, curves, and a glimpse of what is being learned."""
 
+from functools import partial
 from html import escape
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from playground.data.catalog import data_set
@@ -15,7 +17,7 @@ from playground.figures.curves import Curves, Measure
 from playground.figures.weights import as_maps
 from playground.runs.hints import hint_for
 from playground.runs.run import Run, Status
-from playground.ui import plane
+from playground.ui import plane, subjects
 from playground.ui.components import chart
 from playground.ui.form import choice, switch
 from playground.ui.live import Live, Panels
@@ -32,7 +34,7 @@ def watch(run: Run | None, draft: Experiment) -> None:
     widths = [1.3, 1, 1] if is_points else [1, 1.1, 1.1]
     for column, key in zip(st.columns(widths), ("glimpse", "loss", "score"), strict=True):
         with column:
-            live.place(key)
+            live.place(key, partial(subjects.inspect, experiment) if key == "glimpse" else None)
     with st.container(horizontal=True, vertical_alignment="center"):
         switch("Points on the curves", "by", ["Per batch", "Per epoch"])
         switch("Second chart", "measure", ["Accuracy", "Error"])
@@ -143,10 +145,11 @@ def _glimpse(run: Run, model: Model) -> str:
         guesses = run.preview.argmax(axis=1)[:10]
         samples = splits_of(run.experiment).validation[: len(guesses)]
         wrong = guesses != samples.labels
-        images = (pictures.raw(image, source.brightest) for image in samples.inputs)
         captions = (
             source.classes[guess] + " ✗" * int(bad)
             for guess, bad in zip(guesses, wrong, strict=True)
         )
-        html += pictures.heading("Its guesses") + pictures.gallery(images, captions, 52, wrong)
+        html += pictures.heading("Its guesses") + subjects.gallery(
+            run.experiment, "validation", np.arange(len(guesses)), captions, 52, wrong
+        )
     return html

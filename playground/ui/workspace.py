@@ -15,6 +15,15 @@ if TYPE_CHECKING:
     from playground.ui.picture import Picture
 
 
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """An input for Inside to look at."""
+
+    data: str  # the name of the data set that it suits
+    pixels: np.ndarray
+    label: int | None
+
+
 @dataclass
 class Workspace:
     draft: Experiment = field(default_factory=lambda: recipes()[DEFAULT].experiment)
@@ -23,8 +32,16 @@ class Workspace:
     strokes: list[dict[str, Any]] = field(default_factory=list)  # on the canvas
     drawing: "Picture | None" = None
     photo: "Picture | None" = None
-    own_samples: dict[str, list[tuple[np.ndarray, int]]] = field(default_factory=dict)  # by data set
+    subject: Subject | None = None  # the sample that was last clicked
+    own_samples: dict[str, list[tuple[np.ndarray, int]]] = field(
+        default_factory=dict
+    )  # by data set
     tuning_reports: dict[str, list[tuple[str, ...]]] = field(default_factory=dict)  # by run
+
+    @property
+    def picture(self) -> "Picture | None":
+        is_drawing = self.choices.get("picture-source", "Draw") == "Draw"
+        return self.drawing if is_drawing else self.photo
 
 
 @cache

@@ -40,7 +40,9 @@ def with_pen(ink: np.ndarray, pen: float) -> np.ndarray:
         return cropped(ndimage.grey_dilation(grown, footprint=_disc(round(radius))))
     # Thinning cannot bring back a loop that has filled up, and may break a line, so go halfway.
     if radius <= -2:
-        thinned = ndimage.grey_erosion(ink, footprint=_disc(min(round(-radius / 2), 3)), mode="constant")
+        thinned = ndimage.grey_erosion(
+            ink, footprint=_disc(min(round(-radius / 2), 3)), mode="constant"
+        )
         return cropped(thinned) if thinned.max() > 0.5 else ink
     return ink
 

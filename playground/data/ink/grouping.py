@@ -51,7 +51,9 @@ def find_digits(ink: np.ndarray) -> list[Blot]:
     """The digits on a page, in reading order."""
     blots = _pieces(ink)
     gaps = {pair: _gap(*pair) for pair in combinations(blots, 2)}
-    while pair := min((p for p in gaps if _belong_together(*p, gaps[p])), key=gaps.__getitem__, default=None):
+    while pair := min(
+        (p for p in gaps if _belong_together(*p, gaps[p])), key=gaps.__getitem__, default=None
+    ):
         joined = pair[0] + pair[1]
         blots = [blot for blot in blots if blot not in pair]
         gaps = {p: gap for p, gap in gaps.items() if not set(p) & set(pair)}

@@ -103,9 +103,14 @@ def _without_rules(ink: np.ndarray, page_height: int) -> np.ndarray:
     depth = np.count_nonzero(rules) / np.count_nonzero(rules[1:] > rules[:-1]).clip(width)
     shade = np.median(ndimage.maximum_filter1d(ink, 5, axis=0)[rules])
     crossing = ndimage.grey_opening(ink, size=(int(depth) + 1, 1))
-    rubbed = np.where(ndimage.maximum_filter1d(rules, 3, axis=0) & (ink < 1.4 * shade), crossing, ink)
+    rubbed = np.where(
+        ndimage.maximum_filter1d(rules, 3, axis=0) & (ink < 1.4 * shade), crossing, ink
+    )
     # In a tight crop, the bar of a 7 crosses the page too. Then the rest fills the page's height.
-    if shade > 0.7 * ink.max() and np.sum(rubbed.max(axis=1) > shade / 2) + 3 * depth > 0.9 * page_height:
+    if (
+        shade > 0.7 * ink.max()
+        and np.sum(rubbed.max(axis=1) > shade / 2) + 3 * depth > 0.9 * page_height
+    ):
         return ink if depth > height / 40 or np.mean(rules) < 2.5 * depth / height else rubbed
     return rubbed
 

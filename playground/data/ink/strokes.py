@@ -29,7 +29,9 @@ def _points(path: list[list[Any]]) -> np.ndarray:
     for command, *numbers in path:
         if command == "Q":
             start, pull, end = np.array([points[-1], numbers[:2], numbers[2:]])
-            points.extend((1 - _ALONG) ** 2 * start + 2 * _ALONG * (1 - _ALONG) * pull + _ALONG**2 * end)
+            points.extend(
+                (1 - _ALONG) ** 2 * start + 2 * _ALONG * (1 - _ALONG) * pull + _ALONG**2 * end
+            )
         else:
             points.append(numbers)
     return np.array(points, float)

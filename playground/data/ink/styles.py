@@ -54,7 +54,9 @@ def _drawn(lines: list[np.ndarray], frame: Frame, rng: np.random.Generator) -> n
 @cache
 def _smoothing(count: int) -> np.ndarray:
     """The matrix that turns so many points into a smooth line through them."""
-    return CubicSpline(np.arange(count), np.eye(count), bc_type="natural")(np.linspace(0, count - 1, 4 * count))
+    return CubicSpline(np.arange(count), np.eye(count), bc_type="natural")(
+        np.linspace(0, count - 1, 4 * count)
+    )
 
 
 @cache

@@ -28,7 +28,18 @@ function draw(plot) {
 }
 
 function listen(plot) {
-  plot.on("plotly_click", ({ points: [point] }) => plot.report?.("pick", point.pointNumber));
+  plot.on("plotly_click", ({ points: [{ data, pointNumber, customdata }] }) => {
+    const picked = data.type === "heatmap" ? pointNumber : customdata;
+    if (picked !== undefined) plot.report?.("pick", picked);
+  });
+  // `sheet` is one tall picture of all the samples; a point's customdata says which is its own.
+  const peek = plot.appendChild(Object.assign(document.createElement("i"), { className: "np-peek" }));
+  plot.on("plotly_unhover", () => (peek.style = ""));
+  plot.on("plotly_hover", ({ points: [{ customdata: row }] }) => {
+    if (!plot.sheet || row === undefined) return;
+    peek.style = `width:112px;height:112px;background-position:0 ${-112 * row}px`;
+    peek.style.backgroundImage = `url(${plot.sheet})`;
+  });
   new ResizeObserver(() => plot.offsetWidth && Plotly.Plots.resize(plot)).observe(plot);
   plot.onpointerdown = () => {
     plot.isHeld = true;
@@ -38,8 +49,8 @@ function listen(plot) {
   };
 }
 
-function update(plot, { figure, alt }) {
-  Object.assign(plot, { figure, ariaLabel: alt });
+function update(plot, { figure, alt, sheet }) {
+  Object.assign(plot, { figure, sheet, ariaLabel: alt });
   plot.style.height = `${figure.layout.height}px`;
   loadPlotly().then(() => {
     clearTimeout(plot.timer);

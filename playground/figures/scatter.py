@@ -1,0 +1,99 @@
+"""Calibration, and the map of what a layer makes of many samples."""
+
+from collections.abc import Sequence
+from html import escape
+
+import numpy as np
+
+from playground.figures import colours
+from playground.figures.charts import Figure, axis, figure
+
+SYMBOLS = ("circle", "square", "diamond")
+
+
+def calibration_figure(bins: np.ndarray) -> Figure:
+    confidence, accuracy, counts = bins.T
+    ideal = {
+        "x": [0, 1],
+        "y": [0, 1],
+        "mode": "lines",
+        "name": "Perfectly calibrated",
+        "line": {"color": colours.GREY, "dash": "dash"},
+    }
+    measured = {
+        "x": confidence.tolist(),
+        "y": accuracy.tolist(),
+        "name": "This network (larger dots hold more samples)",
+        "mode": "lines+markers",
+        "marker": {"size": (6 + 4 * np.log10(counts)).tolist(), "color": colours.BLUE},
+        "text": [f"{count:,.0f} samples" for count in counts],
+    }
+    share = {"range": [0, 1.04], "tickformat": ".0%"}
+    return figure(
+        [ideal, measured],
+        420,
+        xaxis=axis("How sure it said it was", **share),
+        yaxis=axis("How often it was right", **share),
+    )
+
+
+def map_figure(
+    places: np.ndarray, labels: np.ndarray, classes: Sequence[str], own: np.ndarray
+) -> Figure:
+    """Each point reports its row. `own` holds the places of the user's own digits."""
+    traces, names = [], []
+    for label in np.unique(labels).tolist():
+        rows, name = np.flatnonzero(labels == label), escape(classes[label])
+        x, y = places[rows, :2].T.astype(float).round(3)
+        marker = {
+            "color": colours.nth(label),
+            "symbol": SYMBOLS[label % 3],
+            "size": 6,
+            "opacity": 0.8,
+        }
+        traces.append(
+            {
+                "x": x.tolist(),
+                "y": y.tolist(),
+                "customdata": rows.tolist(),
+                "name": name,
+                "mode": "markers",
+                "marker": marker,
+                "hoverinfo": "name",
+            }
+        )
+        names.append(
+            {
+                "x": float(np.median(x)),
+                "y": float(np.median(y)),
+                "text": f"<b>{name}</b>",
+                "showarrow": False,
+                "font": {"size": 20},
+            }
+        )
+    if len(own):
+        star = {
+            "symbol": "star",
+            "size": 24,
+            "color": "white",
+            "line": {"color": "black", "width": 2},
+        }
+        traces.append(
+            {
+                "x": own[:, 0].tolist(),
+                "y": own[:, 1].tolist(),
+                "name": "Your picture",
+                "mode": "markers",
+                "marker": star,
+                "hoverinfo": "name",
+            }
+        )
+    blank = axis(showticklabels=False)
+    return figure(
+        traces,
+        480,
+        xaxis=blank,
+        yaxis=blank,
+        annotations=names,
+        margin={"l": 4, "r": 4, "t": 26, "b": 4},
+    )
