@@ -94,19 +94,20 @@ def read(model: Model, picture: Picture, probe: Probe) -> tuple[list[Found], np.
 def panels(
     run: Run, picture: Picture | None, probe: Probe, others: tuple[Run, ...], view: str
 ) -> Panels:
-    model, nothing = model_of(run), {"answer": "", "others": "", "view": ""}
+    model = model_of(run)
+    nothing: Panels = {"answer": "", "others": "", "view": ""}
     source = model.data_set
     if picture is None:
         wish = "Draw a digit, or several. The answer comes when you lift the pen."
-        return nothing | {"answer": wish if source.kind == "ink" else "Choose a picture."}
+        return {**nothing, "answer": wish if source.kind == "ink" else "Choose a picture."}
     try:
         found, probabilities = read(model, picture, probe)
     except PlaygroundError as error:
-        return nothing | {"answer": pictures.hint(str(error))}
+        return {**nothing, "answer": pictures.hint(str(error))}
 
-    focus = (
-        picture.focus if picture.focus in range(len(found)) else readings.least_sure(probabilities)
-    )
+    focus = picture.focus
+    if focus is None or focus >= len(found):
+        focus = readings.least_sure(probabilities)
     answer = readings.verdict(probabilities, source.classes)
     if len(found) > 1 or picture.is_photo:
         answer += readings.boxed(picture.image, found, probabilities, source.classes)

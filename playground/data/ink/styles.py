@@ -17,7 +17,7 @@ from playground.data.samples import Samples
 def generated_digits(count: int, side: int, brightest: int, seed: int) -> Samples:
     rng = np.random.default_rng([seed, 4])
     labels = np.arange(count) % 10
-    images = [_drawn(pen_paths(label, rng), FRAMES[side], rng) for label in labels]
+    images = [_drawn(pen_paths(int(label), rng), FRAMES[side], rng) for label in labels]
     return Samples.of(np.rint(np.array(images) * brightest).astype(np.uint8), labels)
 
 

@@ -1,0 +1,99 @@
+"""A real server, and the moves that a person makes on its pages. The benchmarks use these too."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from urllib.parse import urlencode
+
+from playwright.sync_api import expect
+
+from playground.experiment.formats import to_query
+from tests.support import wait_until
+
+SEVEN = [(0.25, 0.2), (0.72, 0.2), (0.45, 0.85)]
+expect.set_options(timeout=60_000)
+
+
+class Server:
+    def __init__(self, home, command=(sys.executable, "-m", "playground"), **options):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.process = subprocess.Popen(
+            [*command, "--port", str(self.port), "--no-browser"],
+            env=os.environ | {"PLAYGROUND_HOME": str(home)},
+            stdout=subprocess.DEVNULL,
+            **options,
+        )
+        wait_until(self._answers)
+
+    def _answers(self):
+        assert self.process.poll() is None, "the server has ended"
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def link(self, experiment):
+        return f"{self.url}/?{urlencode(to_query(experiment))}"
+
+    def stop(self):
+        self.process.send_signal(signal.SIGINT)
+        self.process.wait(30)
+
+
+@contextmanager
+def serving(home, **options):
+    server = Server(home, **options)
+    try:
+        yield server
+    finally:
+        server.stop()
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True).locator("visible=true")
+
+
+def panel(page, key):
+    return page.locator(f'[data-panel="{key}"]')
+
+
+def go_to(page, title):
+    page.get_by_test_id("stTopNavLink").filter(has_text=title).locator("visible=true").click()
+
+
+def switch_to(page, option):
+    page.get_by_role("radio", name=option, exact=True).click()
+
+
+def select(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("combobox", name=label).fill(option)
+    page.get_by_role("option", name=option).first.click()
+
+
+def pad(page):
+    return page.locator("canvas.upper-canvas")
+
+
+def stroke(page, points, steps=5):
+    """Points are shares of the pad's side."""
+    pad(page).hover()
+    box = pad(page).bounding_box()
+    places = [(box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in points]
+    page.mouse.move(*places[0])
+    page.mouse.down()
+    for place in places[1:]:
+        page.mouse.move(*place, steps=steps)
+    page.mouse.up()
+
+
+def click_cell(page, true, guess, classes=10):
+    area = panel(page, "left-chart").locator(".nsewdrag")
+    box = area.bounding_box()
+    at = {"x": (guess + 0.5) / classes * box["width"], "y": (true + 0.5) / classes * box["height"]}
+    area.hover(position=at)
+    page.wait_for_timeout(150)  # Plotly reports a click only on what it has seen hovered
+    area.click(position=at)

@@ -1,0 +1,37 @@
+import os
+import tempfile
+
+import pytest
+from hypothesis import settings
+
+from tests import chromium
+
+# Before anything of ours is imported, so that no test touches the user's own data.
+_home = tempfile.TemporaryDirectory(prefix="playground-tests-")
+os.environ["PLAYGROUND_HOME"] = _home.name
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_terminal_summary(terminalreporter):
+    if not chromium.find():
+        terminalreporter.write_sep("!", "NO CHROMIUM: THE BROWSER TESTS WERE SKIPPED", red=True)
+
+
+def pytest_unconfigure():
+    _home.cleanup()
+
+
+@pytest.fixture(scope="session")
+def worker():
+    from playground.runs.worker import Worker
+
+    with Worker("tests") as started:
+        yield started
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("PLAYGROUND_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"

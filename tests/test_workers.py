@@ -1,0 +1,63 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from playground.engine import tasks
+from playground.errors import PlaygroundError
+from playground.runs.run import Run, Status
+from playground.runs.worker import Worker
+from tests.support import EVERY_KIND, go, small, trained
+
+
+def test_a_killed_worker_is_replaced_and_the_run_is_the_same(worker):
+    run = Run(small(), "test")
+    run.pause()
+    run.step_epoch()
+    go(run, worker)
+    killed = worker.process
+    killed.kill()
+    run.resume()
+    assert go(run, worker).status is Status.FINISHED and worker.process is not killed
+    assert np.array_equal(run.test_probabilities, trained(small(), worker).test_probabilities)
+
+
+def test_a_call_that_kills_every_worker_gives_up_with_a_message():
+    with Worker("doomed") as worker, pytest.raises(PlaygroundError, match="killed 3 times"):
+        worker.submit(os._exit, 1).result()
+
+
+def test_an_error_in_the_engine_becomes_a_message(worker):
+    with pytest.raises(PlaygroundError, match=r"The engine failed .* Details are in"):
+        worker.submit(tasks.probabilities, None, None).result()
+
+
+def test_asking_for_a_gpu_that_is_not_there_is_explained(worker):
+    if "GPU" in worker.submit(tasks.devices).result():
+        pytest.skip("there is a GPU")
+    run = go(Run(small(), "test", "GPU"), worker)
+    assert run.status is Status.FAILED and "No GPU" in run.note
+
+
+def test_jax_trains_and_predicts_as_tensorflow_does(worker):
+    experiment = small(EVERY_KIND[:-1], optimizer="momentum", epochs=1)
+    start = worker.submit(tasks.initial_state, experiment).result()
+    runs = [Run(experiment, name) for name in ("tensorflow", "jax")]
+    for run in runs:
+        run.state = start
+    with Worker("jax", environment={"KERAS_BACKEND": "jax"}) as jax:
+        go(runs[0], worker), go(runs[1], jax)
+        lively = small([{"kind": "dense"}, {"kind": "dropout"}], augmentation={"shift": 0.05})
+        assert trained(lively, jax).test_accuracy > 0.7
+    np.testing.assert_allclose(runs[0].test_probabilities, runs[1].test_probabilities, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("module", "unwanted"),
+    [("playground.cli", "streamlit keras"), ("playground.engine.training", "streamlit")],
+)
+def test_what_an_import_leaves_out(module, unwanted):
+    script = f"import sys, {module}; print(set({unwanted.split()}) & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
