@@ -11,6 +11,7 @@ PAGES = {
     "Draw": "draw",
     "Filters": "blur_on",
     "Data": "dataset",
+    "Runs": "history",
 }
 
 

@@ -5,7 +5,7 @@ from playground.ui.form import switch
 from playground.ui.live import Live
 
 run = shown.header("Draw for the network")
-source = shown.model_of(run).data_set
+source = run.latest().data_set
 if source.kind == "points":
     shown.offer_reader(f"This network learned {source.title}, which are not pictures.")
 

@@ -8,7 +8,7 @@ from playground.ui.live import Live, Panels
 from playground.ui.workspace import workspace
 
 run = shown.header("Evaluate")
-experiment, model, choices = run.experiment, shown.model_of(run), workspace().choices
+experiment, model, choices = run.experiment, run.latest(), workspace().choices
 
 options, slider = st.columns([2, 1], gap="medium", vertical_alignment="bottom")
 with slider:

@@ -6,7 +6,7 @@ from playground.ui import inside, moments, shown, subjects
 from playground.ui.live import Live
 
 run = shown.header("Inside the network")
-model = shown.model_of(run)
+model = run.latest()
 
 left, right = st.columns([1.15, 1], gap="medium")
 with left, st.container(horizontal=True, vertical_alignment="center"):

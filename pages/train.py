@@ -8,7 +8,7 @@ from playground.ui.workspace import workspace
 with st.sidebar:
     settings.sidebar()
 
-experiment, problem, run = draft.current(), draft.problem(), workspace().run
+experiment, problem, run = draft.current(), draft.problem(), shown.current()
 source = data_set(experiment.data)
 with st.container(horizontal=True, vertical_alignment="center"):
     controls.buttons(can_train=not (problem or source.missing_files))

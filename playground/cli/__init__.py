@@ -4,12 +4,12 @@ import sys
 
 import typer
 
-from playground.cli import evaluate, predict, serve, train
+from playground.cli import evaluate, export, predict, serve, train
 from playground.errors import PlaygroundError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(serve.serve)
-for command in (train.recipes, train.train, evaluate.evaluate, predict.predict):
+for command in (train.recipes, train.train, evaluate.evaluate, predict.predict, export.export, export.runs):
     app.command()(command)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
-from playground.cli.shared import Json, ModelName, find_model
+from playground.cli.shared import Json, ModelName, Scaling, find_run
 from playground.data.catalog import DataSet
 from playground.engine import tasks
 from playground.errors import PlaygroundError
@@ -16,10 +16,11 @@ from playground.runs.worker import CPU_ONLY, Worker
 def predict(
     model: ModelName,
     files: Annotated[list[Path], typer.Argument(help="Drawings, scans or photos.")],
+    scaling: Scaling = None,
     as_json: Json = False,
 ) -> None:
     """Classify pictures, as the Draw page does."""
-    loaded = find_model(model)
+    loaded = find_run(model, scaling).latest()
     source = loaded.data_set
     if source.kind == "points":
         raise PlaygroundError(

@@ -1,7 +1,8 @@
 """What several commands have in common."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from rich.console import Console
@@ -9,22 +10,63 @@ from rich.progress import Progress
 
 from playground.data.catalog import data_set
 from playground.data.downloads import download
-from playground.engine.reading import read_model
+from playground.engine.reading import read_file
 from playground.engine.records import Model
 from playground.errors import PlaygroundError
 from playground.experiment import Data
-from playground.runs import shipped
+from playground.home import replacing
+from playground.runs import adopting, shipped
+from playground.runs.run import Run
+from playground.runs.store import Store
+from playground.runs.worker import CPU_ONLY, Worker
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-ModelName = Annotated[str, typer.Argument(help="A .keras file, or reader, the shipped model.")]
+ModelName = Annotated[str, typer.Argument(help="A .keras file, a run's id, or reader.")]
+Scaling = Annotated[
+    Literal["raw", "unit", "signed", "standard"] | None,
+    typer.Option(help="For a model from elsewhere: how its inputs were scaled."),
+]
 
 
-def find_model(name: str) -> Model:
+def find_run(name: str, scaling: str | None = None, data: Data | None = None) -> Run:
     if name == shipped.NAME:
-        return shipped.reader()
-    if not Path(name).is_file():
-        raise PlaygroundError(f"There is no model {name}. Give a .keras file, or {shipped.NAME}.")
-    return read_model(Path(name))
+        return shipped.run()
+    if Path(name).is_file():
+        try:
+            return Run.ready_made(_from_file(Path(name), scaling, data), name)
+        except PlaygroundError as error:
+            raise PlaygroundError(f"{name}: {error}") from None
+    if Store().has(name):
+        return Store().load(name)
+    raise PlaygroundError(
+        f"There is no model {name}. Give a .keras file, an id from `playground runs`, or reader."
+    )
+
+
+def _from_file(path: Path, scaling: str | None, data: Data | None) -> Model:
+    file = read_file(path)
+    if file.experiment:
+        return file.model(file.experiment)
+    with Worker("command", environment=CPU_ONLY) as worker:
+        found = adopting.trials(file, path.stem, worker, data)
+    asked = [trial for trial in found if trial.scaling == scaling]
+    trial = asked[0] if asked else adopting.clear_winner(file, found)
+    if trial is None:
+        scores = ", ".join(f"{each.scaling} {each.accuracy:.1%}" for each in found[:4])
+        raise PlaygroundError(
+            f"It does not say how its input is scaled, and trying left doubt ({scores}). Give "
+            "--scaling raw, unit (0 to 1), signed (-1 to 1) or standard (mean 0, spread 1)."
+        )
+    print(f"Reading {path.name} as a model of {trial.title}.", file=sys.stderr)
+    return trial.model
+
+
+def write_file(path: Path, content: bytes) -> None:
+    try:
+        with replacing(path) as draft:
+            draft.write_bytes(content)
+    except OSError as error:
+        raise PlaygroundError(f"Cannot write {path}: {error.strerror}. Pick another place.") from None
 
 
 def progress_bar() -> Progress:

@@ -1,5 +1,7 @@
 import json
 import os
+import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -7,7 +9,7 @@ import typer
 from rich.console import Console
 from rich.table import Table
 
-from playground.cli.shared import Json, fetch, progress_bar
+from playground.cli.shared import Json, fetch, progress_bar, write_file
 from playground.data.sizing import architecture_of
 from playground.engine import tasks
 from playground.errors import PlaygroundError
@@ -15,6 +17,8 @@ from playground.experiment import Experiment
 from playground.experiment.formats import MAX_TOML_BYTES, from_toml
 from playground.experiment.recipes import recipes as all_recipes
 from playground.runs.run import Run, Status
+from playground.runs.scheduler import Scheduler
+from playground.runs.store import Store
 from playground.runs.worker import Worker
 
 
@@ -49,7 +53,9 @@ def train(
     with Worker("command") as worker:
         _train(run, worker)
         if out and run.model:
-            worker.submit(tasks.save, run.model, out).result()
+            write_file(out, worker.submit(tasks.keras_file, run.model).result())
+    if run.save_problem:
+        print(run.save_problem, file=sys.stderr)
     if run.status is not Status.FINISHED:
         raise PlaygroundError(run.note)
 
@@ -58,20 +64,23 @@ def train(
         "train_seconds": run.seconds,
         "samples_per_second": run.samples_seen / run.seconds,
         "device": run.device,
+        "run": run.id,
     }
     summary = (
         "Test accuracy {test_accuracy:.2%} after {train_seconds:.1f} s "
-        "({samples_per_second:,.0f} samples a second on the {device})."
+        "({samples_per_second:,.0f} samples a second on the {device}). It is stored as run {run}."
     )
     print(json.dumps(result) if as_json else f"{summary.format(**result)} {run.note}".strip())
 
 
 def _train(run: Run, worker: Worker) -> None:
     run.pace.slice_seconds = 1  # nobody is watching curves, and longer slices waste less
-    with progress_bar() as bar:
+    scheduler = Scheduler(worker, Store())
+    scheduler.add(run)
+    with closing(scheduler), progress_bar() as bar:
         task = bar.add_task("Starting Keras", total=run.course.end)
         while not run.is_over:
-            run.take_turn(worker)
+            scheduler.take_turns()
             if checks := run.history.checks:
                 label = f"Training, validation accuracy {checks[-1].accuracy:6.1%}"
                 bar.update(task, completed=run.step, description=label)

@@ -43,8 +43,6 @@ def download(files: Sequence[RemoteFile], report: Callable[[float], object]) -> 
                 f"{file.url} arrived damaged. If this network has a sign-in page, "
                 "sign in first. Then try again."
             )
-        with tempfile.TemporaryDirectory(dir=file.path.parent) as scratch:
-            partial = Path(scratch) / file.path.name
-            partial.write_bytes(content)
-            partial.replace(file.path)
+        with home.replacing(file.path) as draft:
+            draft.write_bytes(content)
         done += file.size

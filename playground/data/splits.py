@@ -31,6 +31,16 @@ def splits_of(experiment: Experiment) -> Splits:
     return split(experiment.data, experiment.training.seed)
 
 
+def training_samples(data: Data, seed: int, generated: int) -> Samples:
+    """The training split, and so many generated digits after it."""
+    samples, source = split(data, seed).training, data_set(data)
+    if not generated:
+        return samples
+    from playground.data.ink.styles import generated_digits  # SciPy is slow to import
+
+    return samples + generated_digits(generated, source.shape[0], source.brightest, seed)
+
+
 @lru_cache(maxsize=3)
 def split(data: Data, seed: int) -> Splits:
     source = data_set(data)

@@ -1,11 +1,15 @@
-"""Models as .keras files: stock layers from raw values to probabilities, which load anywhere."""
+"""Models as files: stock layers from raw values to probabilities, which load anywhere."""
 
+import io
 import json
 import tempfile
 import zipfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from playground.data import own
 from playground.engine.backend import keras
 from playground.engine.network import keras_layers, variables_of
 from playground.engine.reading import FORMAT, NOTES
@@ -16,7 +20,7 @@ def as_keras(model: Model) -> Any:
     scaling = {name: model.weights[f"input/{name}"].tolist() for name in ("scale", "offset")}
     stack = keras.Sequential(
         [
-            keras.Input(model.architecture.input_shape),
+            keras.Input(model.architecture.input_shape, name="input"),
             keras.layers.Rescaling(**scaling, name="standardise"),
             *(layer for stage in model.architecture.stages for layer in keras_layers(stage)),
             keras.layers.Softmax(name="probabilities"),
@@ -27,17 +31,35 @@ def as_keras(model: Model) -> Any:
     return stack
 
 
-def save(model: Model, path: Path) -> None:
+def keras_file(model: Model) -> bytes:
+    notes = {"format": FORMAT, "experiment": model.experiment.model_dump(), "data": own.description(model.data_set)}
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch) / "model.keras"
+        as_keras(model).save(path)
+        with zipfile.ZipFile(path, "a") as archive:
+            archive.writestr(NOTES, json.dumps(notes))
+        return path.read_bytes()
+
+
+def onnx_file(model: Model) -> bytes:
+    import onnx
+
+    converted = onnx.load_from_string(_exported(model, "onnx"))
+    onnx.helper.set_model_props(converted, {"classes": json.dumps(model.data_set.classes)})
+    return converted.SerializeToString()
+
+
+def tflite_file(model: Model) -> bytes:
+    content = io.BytesIO(_exported(model, "litert"))
+    with zipfile.ZipFile(content, "a") as archive:  # LiteRT's own way to attach files to a model
+        archive.writestr("labels.txt", "\n".join(model.data_set.classes))
+    return content.getvalue()
+
+
+def _exported(model: Model, format: str) -> bytes:
     stack = as_keras(model)
-    notes = {
-        "format": FORMAT,
-        "experiment": model.experiment.model_dump(),
-        "scaling": {name: getattr(stack.layers[0], name) for name in ("scale", "offset")},
-    }
-    # Written aside and then moved, so that a failure leaves an older file whole.
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch) / "model.keras"
-        stack.save(draft)
-        with zipfile.ZipFile(draft, "a") as archive:
-            archive.writestr(NOTES, json.dumps(notes, default=list))
-        draft.replace(path)
+    stack(np.zeros((1, *model.architecture.input_shape), np.float32))  # exporters need it called
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch) / "model.tflite"
+        stack.export(str(path), format=format, verbose=False)
+        return path.read_bytes()

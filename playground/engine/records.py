@@ -132,6 +132,7 @@ class History:
     epochs: tuple[Score, ...] = ()  # on the whole validation split, after each epoch
     checks: tuple[Score, ...] = ()  # on a fixed part of it, after each slice
     vitals: tuple[Vitals, ...] = ()
+    clock: tuple[tuple[int, float], ...] = ()  # a step, and the seconds of work until then
 
     def __add__(self, later: "History") -> "History":
         return History(
@@ -139,7 +140,11 @@ class History:
             self.epochs + later.epochs,
             self.checks + later.checks,
             self.vitals + later.vitals,
+            self.clock + later.clock,
         )
+
+    def seconds_at(self, steps: np.ndarray) -> np.ndarray:
+        return np.interp(steps, *np.array(self.clock or [(0, 0)]).T)
 
     def training_by_epoch(self) -> np.ndarray:
         """Mean loss and accuracy over the samples of each finished epoch: (epochs, 2)."""

@@ -36,5 +36,7 @@ principal_components: Callable[[Model, str, np.ndarray, int], np.ndarray] = _tas
     "inference:principal_components"
 )
 augmented: Callable[[Experiment, np.ndarray], np.ndarray] = _task("augmentation:preview")
-save: Callable[[Model, Path], None] = _task("files:save")
+keras_file: Callable[[Model], bytes] = _task("files:keras_file")
+onnx_file: Callable[[Model], bytes] = _task("files:onnx_file")
+tflite_file: Callable[[Model], bytes] = _task("files:tflite_file")
 fine_tune: Callable[[Model, Samples], Model] = _task("tuning:fine_tune")

@@ -14,7 +14,7 @@ from playground.data.sizing import (
     samples_per_epoch,
     steps_per_epoch,
 )
-from playground.data.splits import split, splits_of
+from playground.data.splits import splits_of, training_samples
 from playground.engine import backend
 from playground.engine.backend import Tensor, to_device, to_numpy
 from playground.engine.inference import in_batches
@@ -217,8 +217,6 @@ def _training_tensors(experiment: Experiment, device: str) -> tuple[Tensor, Tens
 
 @lru_cache(maxsize=3)
 def _on_device(data: Data, seed: int, generated: int, device: str) -> tuple[Tensor, Tensor]:
-    samples, source = split(data, seed).training, data_set(data)
-    if generated:
-        samples += generated_digits(generated, source.shape[0], source.brightest, seed)
+    samples = training_samples(data, seed, generated)
     with backend.on(device):
         return to_device((samples.inputs, samples.labels))

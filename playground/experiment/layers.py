@@ -11,6 +11,7 @@ from playground.experiment.settings import OneOf, Settings
 Shape = tuple[int, ...]  # (height, width, channels) for maps, (length,) for a row of numbers
 KerasLayer = tuple[str, dict[str, Any]]  # a class in keras.layers, and its arguments
 
+BATCH_NORM_EPSILON = 1e-3  # Keras's
 ACTIVATIONS = {
     "relu": "ReLU",
     "leaky_relu": "Leaky ReLU",

@@ -4,6 +4,7 @@ The rules are plain arithmetic, so they run on any backend's tensors. They give 
 as their namesakes in keras.optimizers, which cannot run without state on TensorFlow.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -62,14 +63,20 @@ class Optimizer:
     label: str
     update: Callable[[Tensor, Tensor, list[Tensor], Step], Update]
     slots: int  # how many arrays it remembers for each array of weights
-    settings: tuple[str, ...] = ()
+    in_keras: str  # the call that makes the same optimizer, for exported scripts
+
+    @property
+    def settings(self) -> list[str]:
+        """The training settings that it uses, besides the rate."""
+        return [name for name in re.findall(r"{(\w+)}", self.in_keras) if name != "rate"]
 
 
+_BETAS = "beta_1={momentum}, beta_2={beta_2}"
 OPTIMIZERS = {
-    "sgd": Optimizer("SGD", sgd, 0),
-    "momentum": Optimizer("Momentum", momentum, 1, ("momentum",)),
-    "nesterov": Optimizer("Nesterov", nesterov, 1, ("momentum",)),
-    "rmsprop": Optimizer("RMSprop", rmsprop, 1),
-    "adam": Optimizer("Adam", adam, 2, ("momentum", "beta_2")),
-    "adamw": Optimizer("AdamW", adamw, 2, ("momentum", "beta_2", "weight_decay")),
+    "sgd": Optimizer("SGD", sgd, 0, "SGD({rate})"),
+    "momentum": Optimizer("Momentum", momentum, 1, "SGD({rate}, momentum={momentum})"),
+    "nesterov": Optimizer("Nesterov", nesterov, 1, "SGD({rate}, momentum={momentum}, nesterov=True)"),
+    "rmsprop": Optimizer("RMSprop", rmsprop, 1, "RMSprop({rate})"),
+    "adam": Optimizer("Adam", adam, 2, f"Adam({{rate}}, {_BETAS})"),
+    "adamw": Optimizer("AdamW", adamw, 2, f"AdamW({{rate}}, {_BETAS}, weight_decay={{weight_decay}})"),
 }

@@ -11,6 +11,7 @@ WARM_UP = 0.1
 class Schedule(NamedTuple):
     label: str
     share: Callable[[np.ndarray], np.ndarray]
+    in_keras: str  # the same, in an exported script that has `rate` and `steps`
 
 
 def cosine(progress: np.ndarray) -> np.ndarray:
@@ -22,9 +23,10 @@ def warm_cosine(progress: np.ndarray) -> np.ndarray:
     return np.where(progress < WARM_UP, progress / WARM_UP, falling)
 
 
+_KERAS = "keras.optimizers.schedules"
 SCHEDULES = {
-    "constant": Schedule("Constant", np.ones_like),
-    "steps": Schedule("A tenth at each third", lambda progress: 0.1 ** np.floor(progress * 3)),
-    "cosine": Schedule("Cosine decay", cosine),
-    "warm_cosine": Schedule("Warm-up, then cosine", warm_cosine),
+    "constant": Schedule("Constant", np.ones_like, "rate"),
+    "steps": Schedule("A tenth at each third", lambda progress: 0.1 ** np.floor(progress * 3), f"{_KERAS}.ExponentialDecay(rate, steps / 3, 0.1, staircase=True)"),
+    "cosine": Schedule("Cosine decay", cosine, f"{_KERAS}.CosineDecay(rate, steps)"),
+    "warm_cosine": Schedule("Warm-up, then cosine", warm_cosine, f"{_KERAS}.CosineDecay(0.0, {1 - WARM_UP} * steps, " f"warmup_target=rate, warmup_steps={WARM_UP} * steps)"),
 }

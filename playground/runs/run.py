@@ -1,6 +1,7 @@
 """One run of an experiment: where it has got to, and what the user has asked of it."""
 
 import secrets
+import threading
 import time
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -28,7 +29,7 @@ class Status(StrEnum):
 
 
 class Run:
-    """Pages call the commands, which only note a wish. The scheduler's thread does the work."""
+    """Pages give the commands, which only note a wish. The scheduler's thread does the work."""
 
     def __init__(self, experiment: Experiment, name: str, device: str | None = None) -> None:
         sizing.check(experiment)
@@ -46,18 +47,22 @@ class Run:
         self.history = History()
         self.rate_changes: dict[int, float] = {}  # by the step from which each applied
         self.snapshots: dict[int, Weights] = {}  # by step
-        self.seconds = 0.0
+        self.race: dict[str, str] | None = None  # the id and title of its race, and its label there
+        self.created = time.time()
+        self.save_problem = ""
         self.preview: np.ndarray | None = None
         self.test_probabilities: np.ndarray | None = None
         self.note = ""
-        self._ending: Status | None = None  # decided, but the test split is still to be scored
-        self._outcome: Status | None = None
+        self.lock = threading.Lock()
+        self._has_begun = False
+        self.ending: Status | None = None  # decided, but the test split is still to be scored
+        self.outcome: Status | None = None
 
     @classmethod
     def ready_made(cls, model: Model, name: str) -> "Run":
         """A run with no history, for a model that was trained elsewhere."""
         run = cls(model.experiment, name)
-        run.state, run._outcome = State(model.weights), Status.FINISHED
+        run.state, run.outcome = State(model.weights), Status.FINISHED
         return run
 
     @property
@@ -65,24 +70,34 @@ class Run:
         return self.state.step if self.state else 0
 
     @property
+    def seconds(self) -> float:
+        """Spent on it, from building the model on; pauses and other runs' turns do not count."""
+        return self.history.clock[-1][1] if self.history.clock else 0.0
+
+    @property
     def status(self) -> Status:
-        if self._outcome:
-            return self._outcome
-        has_work = self.target > self.step or self._ending or not self.state
+        if self.outcome:
+            return self.outcome
+        has_work = self.target > self.step or self.ending or not self.state
         return Status.TRAINING if has_work else Status.PAUSED
 
     @property
     def is_over(self) -> bool:
-        return self._outcome is not None
+        return self.outcome is not None
 
     @property
     def model(self) -> Model | None:
         return Model(self.experiment, self.state.weights) if self.state else None
 
+    def latest(self) -> Model:
+        if model := self.model:
+            return model
+        raise PlaygroundError("This run has no weights yet. Let it take a step first.")
+
     def model_at(self, step: int) -> Model:
         """The snapshot of that step if there is one, or else the latest weights."""
-        assert self.state
-        return Model(self.experiment, self.snapshots.get(step, self.state.weights))
+        weights = self.snapshots.get(step)
+        return Model(self.experiment, weights) if weights else self.latest()
 
     @property
     def samples_seen(self) -> int:
@@ -110,7 +125,7 @@ class Run:
         self.target = min((epochs_done + 1) * self.steps_per_epoch, self.course.end)
 
     def stop(self) -> None:
-        self._ending = self._ending or Status.STOPPED
+        self.ending = self.ending or Status.STOPPED
 
     def set_learning_rate(self, rate: float) -> None:
         self.course = replace(self.course, learning_rate=rate)
@@ -124,34 +139,35 @@ class Run:
         )
         self.state = self.state and replace(self.state, best=None)
         self.test_probabilities, self.note = None, ""
-        self.target, self._ending, self._outcome = self.course.end, None, None
+        self.target, self.ending, self.outcome = self.course.end, None, None
 
     def take_turn(self, worker: Executor) -> None:
         """Do the next short piece of work."""
-        try:
-            if self._ending:
-                self._finish(worker)
-            elif self.state is None or self.device is None:
-                self._begin(worker)
-            else:
-                self._advance(worker, self.state)
-        except PlaygroundError as error:
-            self.fail(str(error))
+        if self.ending:
+            self._finish(worker)
+        elif self.state is None or not self._has_begun:
+            self._begin(worker)
+        else:
+            self._advance(worker, self.state)
 
     def fail(self, reason: str) -> None:
-        self.note, self._outcome = reason, Status.FAILED
+        self.note, self.outcome = reason, Status.FAILED
 
     def _begin(self, worker: Executor) -> None:
         devices = worker.submit(tasks.devices).result()
-        self.device = self.device or devices[0]
+        if self.device is None or (self.step and self.device not in devices):
+            self.device = devices[0]
         if self.device not in devices:
             raise PlaygroundError(
                 "No GPU was found. Train on the CPU, or install the extra named gpu."
             )
         worker.submit(tasks.load_data, self.experiment, self.device).result()
-        started = time.perf_counter()
-        self.state = self.state or worker.submit(tasks.initial_state, self.experiment).result()
-        self.seconds += time.perf_counter() - started
+        if self.state is None:
+            started = time.perf_counter()
+            state = worker.submit(tasks.initial_state, self.experiment).result()
+            self.history += History(clock=((0, time.perf_counter() - started),))
+            self.state = state
+        self._has_begun = True
 
     def _advance(self, worker: Executor, state: State) -> None:
         course, wanted = self.course, self.target - state.step
@@ -162,7 +178,7 @@ class Run:
                 tasks.advance, self.experiment, state, course, steps, self.device or "CPU"
             ).result()
         except DivergedError:
-            self._ending = Status.DIVERGED
+            self.ending = Status.DIVERGED
             self.note = (
                 f"At step {state.step + 1:,} the loss stopped being a number: the steps were so "
                 "large that the weights blew up. These are the last good weights. "
@@ -170,23 +186,24 @@ class Run:
             )
             return
         seconds = time.perf_counter() - started
-        self.seconds += seconds
         self.pace.record(course, result.state.step - state.step, seconds)
 
         rate = next(reversed(self.rate_changes.values()), self.experiment.training.learning_rate)
         if course.learning_rate != rate:
             self.rate_changes = self.rate_changes | {state.step: course.learning_rate}
-        if result.stopped_early or result.state.step >= course.end:
-            self._ending = Status.FINISHED
-        kept = self.snapshots or {state.step: state.weights}
-        self.snapshots = snapshots.thinned(kept | result.snapshots)
-        self.history += result.history
-        self.preview, self.state = result.preview, result.state
+        clock = ((result.state.step, self.seconds + seconds),)
+        with self.lock:  # so that a checkpoint never holds half of a slice
+            if result.stopped_early or result.state.step >= course.end:
+                self.ending = Status.FINISHED
+            kept = self.snapshots or {state.step: state.weights}
+            self.snapshots = snapshots.thinned(kept | result.snapshots)
+            self.history += replace(result.history, clock=clock)
+            self.preview, self.state = result.preview, result.state
 
     def _finish(self, worker: Executor) -> None:
         if self.state and self.device:
             best = self.state.best
-            if best and self._ending is Status.FINISHED:
+            if best and self.ending is Status.FINISHED:
                 self.note = f"Early stopping kept the weights of epoch {best.epoch}, the best one."
                 self.state = replace(self.state, weights=best.weights)
                 self.preview = (
@@ -198,4 +215,4 @@ class Run:
                 )
             model = Model(self.experiment, self.state.weights)
             self.test_probabilities = worker.submit(tasks.score_test, model, self.device).result()
-        self._outcome = self._ending
+        self.outcome = self.ending

@@ -6,28 +6,29 @@ import streamlit as st
 
 from playground.data.catalog import data_set
 from playground.errors import PlaygroundError
-from playground.experiment import Data
+from playground.experiment import Data, Experiment
 from playground.runs.run import Run, Status
 from playground.ui import draft
 from playground.ui.components import plain
 from playground.ui.form import choice, listed
-from playground.ui.shown import model_of
 from playground.ui.workspace import lab, workspace
 
 PACES = {0: "Full speed", 10: "Slow: 10 s", 30: "Slower: 30 s", 120: "Slowest: 2 min"}
 
 
+def run_options(experiment: Experiment) -> tuple[str | None, float]:
+    """The device and the slow motion that the user has chosen."""
+    choices = workspace().choices
+    device = choices.get("device", "Fastest")
+    return None if device == "Fastest" else device, choices.get(*_pace_choice(experiment.data))
+
+
 def start(paused: bool = False) -> None:
     """Begin a new run of the draft. The run before it, if still going, is paused."""
     space = workspace()
-    device = space.choices.get("device", "Fastest")
-    run = lab().new_run(draft.current(), None if device == "Fastest" else device)
-    run.pace.least_seconds = space.choices.get(*_pace_choice(run.experiment.data))
-    if paused:
-        run.pause()
-    if space.run:
-        space.run.pause()
-    space.run = lab().add(run)
+    if space.run and space.run.status is Status.TRAINING:
+        lab().command(space.run, Run.pause)
+    space.run = lab().start(draft.current(), *run_options(draft.current()), paused)
 
 
 def buttons(can_train: bool) -> None:
@@ -42,9 +43,9 @@ def buttons(can_train: bool) -> None:
     )
     if run and is_going:
         if run.status is Status.TRAINING and run.target == run.course.end:
-            st.button("Pause", on_click=run.pause, width=80)
+            st.button("Pause", on_click=lab().command, args=(run, Run.pause), width=80)
         else:
-            st.button("Resume", type="primary", on_click=run.resume, width=80)
+            st.button("Resume", type="primary", on_click=lab().command, args=(run, Run.resume), width=80)
     can_step = is_going or can_train
     st.button(
         "Step",
@@ -61,7 +62,7 @@ def buttons(can_train: bool) -> None:
         help="Go to the end of the epoch, then pause.",
     )
     if run and is_going:
-        st.button("Stop", on_click=run.stop, help="End the run, and score it on the test split.")
+        st.button("Stop", on_click=lab().command, args=(run, Run.stop), help="End the run, and score it on the test split.")
     elif run and run.state:
         st.button(
             "Train further",
@@ -78,16 +79,16 @@ def _step(command: Callable[[Run], None]) -> None:
         start(paused=True)
     assert space.run
     if space.run.target == space.run.course.end:
-        space.run.pause()
-    command(space.run)
+        lab().command(space.run, Run.pause)
+    lab().command(space.run, command)
 
 
 def _further(run: Run) -> None:
     training = draft.current().training
     if run is lab().reader:  # it stays as it was shipped
-        run = workspace().run = lab().adopt(model_of(run), "reader, trained further")
+        run = workspace().run = lab().adopt(run.latest(), "reader, trained further")
     try:
-        run.train_further(training.epochs, training.learning_rate)
+        lab().command(run, lambda run: run.train_further(training.epochs, training.learning_rate))
     except PlaygroundError as error:
         st.toast(plain(str(error)), icon=":material/error:")
 

@@ -6,7 +6,7 @@ directly (static/feed.js), which costs it half as much as rerunning a Streamlit 
 
 import asyncio
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from weakref import WeakValueDictionary
 
 import streamlit as st
@@ -14,7 +14,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 
-from playground.runs.run import Status
+from playground.runs.run import Run, Status
 from playground.ui.components import Content, OnPick, mount, show
 from playground.ui.workspace import workspace
 
@@ -27,7 +27,9 @@ _feeds: WeakValueDictionary[str, "Live"] = WeakValueDictionary()
 class Live:
     """One to a page. `draw` also runs outside the page's script, so it must not use Streamlit."""
 
-    def __init__(self, draw: Callable[[], Panels] = dict, seconds: float = 1) -> None:
+    def __init__(self, draw: Callable[[], Panels] = dict, seconds: float = 1, runs: Sequence[Run] = ()) -> None:
+        """It follows `runs`, or else the current run."""
+        self._runs = runs
         self._draw, self._workspace = draw, workspace()
         self._token = secrets.token_urlsafe()
         self._situation, self._step = self._look()
@@ -56,11 +58,14 @@ class Live:
 
     def _look(self) -> tuple[object, int]:
         """What the page as a whole depends on, and the step that its pictures depend on."""
+        if self._runs:
+            is_going = any(run.status is Status.TRAINING for run in self._runs)
+            return is_going, sum(run.step + run.is_over for run in self._runs)
         if (run := self._workspace.run) is None:
             return None, 0
         if run.status is Status.TRAINING:
             return (run, run.target), run.step
-        return (run, run.status, run.step), run.step
+        return (run, run.status, run.step, run.save_problem), run.step
 
 
 async def serve_feed(request: Request) -> JSONResponse:

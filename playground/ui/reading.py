@@ -16,7 +16,6 @@ from playground.runs.run import Run
 from playground.ui.form import choice, listed
 from playground.ui.live import Panels
 from playground.ui.picture import Picture
-from playground.ui.shown import model_of
 from playground.ui.workspace import lab
 
 STEP_LABELS = {
@@ -59,12 +58,7 @@ def disturbance_sliders(side: int) -> Disturbance:
 
 
 def other_runs(run: Run) -> tuple[Run, ...]:
-    classes = model_of(run).data_set.classes
-    names = {
-        other.id: other.name
-        for other in lab().everything()
-        if other is not run and other.model and other.model.data_set.classes == classes
-    }
+    names = {id: name for id, name in lab().names().items() if id != run.id}
     if not names:
         st.caption("Train another network, and you can ask both side by side.")
         return ()
@@ -94,7 +88,7 @@ def read(model: Model, picture: Picture, probe: Probe) -> tuple[list[Found], np.
 def panels(
     run: Run, picture: Picture | None, probe: Probe, others: tuple[Run, ...], view: str
 ) -> Panels:
-    model = model_of(run)
+    model = run.latest()
     nothing: Panels = {"answer": "", "others": "", "view": ""}
     source = model.data_set
     if picture is None:
@@ -123,8 +117,12 @@ def panels(
 def _second_opinions(runs: tuple[Run, ...], picture: Picture, probe: Probe) -> str:
     rows = []
     for run in runs:
-        probabilities = read(model_of(run), picture, probe)[1]
-        label = readings.label_of(probabilities, model_of(run).data_set.classes)
+        try:
+            probabilities = read(run.latest(), picture, probe)[1]
+        except PlaygroundError:
+            rows.append((run.name, "cannot read it", ""))
+            continue
+        label = readings.label_of(probabilities, run.latest().data_set.classes)
         rows.append((run.name, label, f"{probabilities.max(axis=1).min():.0%}"))
     return pictures.table(("Run", "Says", "Confidence"), rows)
 

@@ -87,7 +87,7 @@ def _recipe(experiment: Experiment) -> None:
 def _change_rate(learning_rate: float) -> None:
     draft.change("training", learning_rate=learning_rate)
     if (run := workspace().run) and not run.is_over:
-        run.set_learning_rate(draft.current().training.learning_rate)
+        lab().command(run, lambda run: run.set_learning_rate(draft.current().training.learning_rate))
 
 
 def _change_data(name: str) -> None:

@@ -5,6 +5,7 @@ from typing import NoReturn
 import streamlit as st
 
 from playground.engine.records import Model
+from playground.errors import PlaygroundError
 from playground.runs.run import Run
 from playground.ui.components import plain
 from playground.ui.form import control, listed
@@ -12,11 +13,24 @@ from playground.ui.live import Live
 from playground.ui.workspace import lab, workspace
 
 
+def current() -> Run | None:
+    """As it is now: another program may have trained it further, or deleted it."""
+    space = workspace()
+    if space.run:
+        try:
+            space.run = lab().run(space.run.id)
+        except PlaygroundError as error:
+            st.toast(plain(str(error)))
+            space.run = None
+    return space.run
+
+
 def run_picker(run: Run) -> None:
     def pick(id: str) -> None:
         workspace().run = lab().run(id)
 
-    names = {each.id: each.name for each in lab().everything()}
+    names = lab().names()
+    names = names if run.id in names else {run.id: run.name} | names
     st.space("stretch")
     control(
         st.selectbox,
@@ -32,7 +46,7 @@ def run_picker(run: Run) -> None:
 
 def header(title: str) -> Run:
     """Begin a page that shows the current run, or else the shipped model."""
-    run = workspace().run or lab().reader
+    run = current() or lab().reader
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(title, anchor=False, width="content")
         run_picker(run)
@@ -49,8 +63,3 @@ def offer_reader(reason: str) -> NoReturn:
         workspace().run = lab().reader
         st.rerun()
     st.stop()
-
-
-def model_of(run: Run) -> Model:
-    assert run.model
-    return run.model

@@ -14,14 +14,13 @@ from playground.runs.run import Run
 from playground.ui import canvas
 from playground.ui.components import show
 from playground.ui.picture import Picture
-from playground.ui.shown import model_of
 from playground.ui.workspace import lab, workspace
 
 MOST_SAMPLES = 500
 
 
 def teach(run: Run, picture: Picture | None) -> None:
-    source, space = model_of(run).data_set, workspace()
+    source, space = run.latest().data_set, workspace()
     own = space.own_samples.setdefault(run.experiment.data.name, [])
     found = []
     with suppress(PlaygroundError):  # the answer beside this explains a picture that cannot be read
@@ -62,7 +61,7 @@ def teach(run: Run, picture: Picture | None) -> None:
 
 
 def _fine_tune(run: Run, own: Samples) -> None:
-    before = model_of(run)
+    before = run.latest()
     test = splits_of(before.experiment).test
     after = lab().trainer.submit(tasks.fine_tune, before, own).result()
     tuned = lab().adopt(after, f"{before.experiment.name}, fine-tuned")

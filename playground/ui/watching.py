@@ -94,7 +94,7 @@ def _status(run: Run | None) -> str:
             run.step / run.course.end,
         )
     bar = f'<div class="np-progress"><i style="width:{share:.1%}"></i></div>'
-    note = run and (run.note or hint_for(run))
+    note = run and (run.save_problem or run.note or hint_for(run))
     hint = pictures.hint(note) if note else ""
     return f'<div class="np-status">{" · ".join(facts)}{bar}</div>{hint}'
 

@@ -51,4 +51,5 @@ def lab() -> Lab:
 
 @cache
 def workspace() -> Workspace:
-    return Workspace()
+    run = lab().latest()
+    return Workspace(draft=run.experiment, run=run) if run else Workspace()

@@ -1,0 +1,50 @@
+"""Taking a model away. Each format gives one or more files, by name."""
+
+import io
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from playground.engine import tasks
+from playground.engine.records import Model
+from playground.exports.curves import curves_csv
+from playground.exports.script import python_files
+from playground.exports.web import web_files
+from playground.runs.run import Run
+from playground.runs.worker import CPU_ONLY, Worker
+
+Files = dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class Format:
+    description: str
+    make: Callable[[Run, str], Files]  # from the run, and a name for the main file
+    file_name: str
+
+
+def _converted(task: Callable[[Model], bytes]) -> Callable[[Run, str], Files]:
+    def make(run: Run, name: str) -> Files:
+        # In a process of its own: the converters need TensorFlow, and never give memory back.
+        with Worker("export", environment=CPU_ONLY | {"KERAS_BACKEND": "tensorflow"}) as worker:
+            return {name: worker.submit(task, run.latest()).result()}
+
+    return make
+
+
+FORMATS = {
+    "keras": Format("A Keras model, which loads without this app.", _converted(tasks.keras_file), "model.keras"),
+    "onnx": Format("For ONNX Runtime.", _converted(tasks.onnx_file), "model.onnx"),
+    "tflite": Format("For LiteRT, on phones and small devices.", _converted(tasks.tflite_file), "model.tflite"),
+    "web": Format("A TensorFlow.js model, and a page that opens from a file.", lambda run, name: web_files(run.latest(), name), "index.html"),
+    "python": Format("A plain Keras script that trains this experiment, and its data.", lambda run, name: python_files(run.experiment, name), "train.py"),
+    "csv": Format("The curves, a row for each step.", lambda run, name: {name: curves_csv(run)}, "curves.csv"),
+}
+
+
+def zipped(files: Files) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, each in files.items():
+            archive.writestr(name, each)
+    return content.getvalue()

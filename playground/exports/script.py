@@ -1,0 +1,132 @@
+"""An experiment as a script in plain Keras. Users' text goes only in its data file."""
+
+import io
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from playground.data.catalog import data_set
+from playground.data.sizing import architecture_of, generated_count, steps_per_epoch
+from playground.data.splits import splits_of, training_samples
+from playground.experiment import Experiment
+from playground.experiment.layers import Dense
+from playground.experiment.optimizers import OPTIMIZERS
+from playground.experiment.schedules import SCHEDULES
+
+SCRIPT = Template('''\
+"""Trains the experiment with plain Keras. It needs its -data.npz file beside it."""
+
+from pathlib import Path
+
+import keras
+import numpy as np
+from keras import layers
+
+keras.utils.set_random_seed($seed)
+
+data = np.load(Path(__file__).with_suffix("").as_posix() + "-data.npz")
+print("Classes:", ascii(data["classes"].tolist()))
+
+
+def split(name):
+    return data[f"x_{name}"].astype("float32"), keras.utils.to_categorical(data[f"y_{name}"], $classes)
+
+
+x_train, y_train = split("train")
+by_channel = x_train[:2000].reshape(-1, x_train.shape[-1]).astype("float64")
+mean, spread = by_channel.mean(axis=0), by_channel.std(axis=0)
+spread[spread == 0] = 1
+
+weights = $weights
+model = keras.Sequential(
+    [
+        keras.Input($shape),
+        layers.Rescaling((1 / spread).tolist(), (-mean / spread).tolist()),
+$layers
+    ]
+)
+
+rate, steps = $rate, $steps
+model.compile(
+    optimizer=keras.optimizers.$optimizer,
+    loss=$loss,
+    metrics=["accuracy"],
+)
+$smoothing\
+model.fit(
+    x_train,
+    y_train,
+    batch_size=$batch_size,
+    epochs=$epochs,
+    validation_data=split("validation"),
+$callbacks\
+    verbose=2,
+)
+print("Test accuracy:", model.evaluate(*split("test"), verbose=0)[1])
+''')
+
+
+def python_files(experiment: Experiment, name: str) -> dict[str, bytes]:
+    splits, content = splits_of(experiment), io.BytesIO()
+    train = training_samples(experiment.data, experiment.training.seed, generated_count(experiment))
+    arrays: dict[str, Any] = {"classes": np.array(data_set(experiment.data).classes)}
+    for part, samples in (("train", train), ("validation", splits.validation), ("test", splits.test)):
+        arrays |= {f"x_{part}": samples.inputs, f"y_{part}": samples.labels}
+    np.savez_compressed(content, **arrays)
+    return {name: script(experiment).encode(), f"{Path(name).stem}-data.npz": content.getvalue()}
+
+
+def script(experiment: Experiment) -> str:
+    t, architecture = experiment.training, architecture_of(experiment)
+    weights = f'"kernel_initializer": "{t.initializer}"'
+    if t.l1 or t.l2:
+        weights += f', "kernel_regularizer": keras.regularizers.L1L2({t.l1}, {t.l2})'
+    rate = SCHEDULES[t.schedule].in_keras
+    stopping = f"keras.callbacks.EarlyStopping(patience={t.patience}, restore_best_weights=True)"
+    smoothed = f"y_train = y_train * {1 - t.label_smoothing:g} + {t.label_smoothing} / {architecture.class_count}"
+    return SCRIPT.substitute(
+        dict(t),
+        classes=architecture.class_count,
+        shape=architecture.input_shape,
+        weights=f"{{{weights}}}",
+        layers="\n".join(f"        layers.{line}," for line in _augmentation(experiment) + _layers(experiment)),
+        rate=t.learning_rate,
+        steps=steps_per_epoch(experiment) * t.epochs,
+        optimizer=OPTIMIZERS[t.optimizer].in_keras.format(rate=rate, **dict(t)),
+        loss='"categorical_crossentropy"' if t.loss == "cross_entropy" else f'"{t.loss}"',
+        smoothing=f"{smoothed}  # label smoothing\n" if t.label_smoothing else "",
+        callbacks=f"    callbacks=[{stopping}],\n" if t.patience else "",
+    )
+
+
+def _layers(experiment: Experiment) -> list[str]:
+    lines = []
+    for stage in architecture_of(experiment).stages:
+        name, arguments = stage.layer.in_keras()
+        words = [f"{key}={value!r}".replace("'", '"') for key, value in arguments.items()]
+        activation = "softmax" if stage.name == "output" else stage.activation
+        if isinstance(stage.layer, Dense) and len(stage.input_shape) > 1:
+            lines.append("Flatten()")
+        if "kernel" in stage.weight_shapes:
+            words += [f'activation="{activation}"'] * (activation != "none") + ["**weights"]
+            activation = "none"
+        lines.append(f"{name}({', '.join(words)})")
+        if activation != "none":
+            lines.append(f'Activation("{activation}")')
+    return lines
+
+
+def _augmentation(experiment: Experiment) -> list[str]:
+    warp, edge = experiment.augmentation, 'fill_mode="nearest"'
+    if not data_set(experiment.data).is_image:
+        return []
+    lines = (
+        (warp.flip, 'RandomFlip("horizontal")'),
+        (warp.rotation, f"RandomRotation({warp.rotation} / 360, {edge})"),
+        (warp.shear, f"RandomShear({warp.shear}, {edge})"),
+        (warp.zoom, f"RandomZoom({warp.zoom}, {warp.zoom}, {edge})"),
+        (warp.shift, f"RandomTranslation({warp.shift}, {warp.shift}, {edge})"),
+    )
+    return [line for amount, line in lines if amount]

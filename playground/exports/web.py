@@ -1,0 +1,73 @@
+"""A model in TensorFlow.js's layers format, and one page that runs it with no server."""
+
+import base64
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from playground.engine.records import Model
+from playground.experiment.layers import BATCH_NORM_EPSILON, Dense
+
+HERE = Path(__file__).parent
+TFJS_VERSION = "4.22.0"
+TFJS_URL = f"https://cdn.jsdelivr.net/npm/@tensorflow/tfjs@{TFJS_VERSION}/dist/tf.min.js"
+TFJS_INTEGRITY = "sha384-vE8hbVJ4lezako5rlvE7bY0BVzWlFhZncPlckrqNwcUQpVtgbENTgZ8TBbnPjZre"
+
+
+def web_files(model: Model, name: str) -> dict[str, bytes]:
+    from playground.data.ink.framing import frame_for  # SciPy is slow to import
+
+    source, (layers, arrays) = model.data_set, _layers_and_weights(model)
+    topology = {"class_name": "Sequential", "config": {"name": "model", "layers": layers}}
+    specs = [{"name": path, "shape": array.shape, "dtype": "float32"} for path, array in arrays.items()]
+    weights = b"".join(array.astype("<f4").tobytes() for array in arrays.values())
+    stem = "model" if name == "index.html" else Path(name).stem
+    manifest = [{"paths": [f"{stem}.weights.bin"], "weights": specs}]
+
+    # A page opened from a file may not fetch its neighbours, so it carries its own copy.
+    about = {
+        "modelTopology": topology,
+        "weightSpecs": specs,
+        "weights": base64.b64encode(weights).decode(),
+        **{key: getattr(source, key) for key in ("kind", "shape", "classes", "features", "brightest")},
+        "frame": asdict(frame_for(source.shape[0])) if source.kind == "ink" else None,
+    }
+    page = (HERE / "page.html").read_text(encoding="utf-8")
+    for mark, text in (
+        ("TFJS_URL", TFJS_URL),
+        ("TFJS_INTEGRITY", TFJS_INTEGRITY),
+        ("INK_SCRIPT", (HERE / "ink.js").read_text(encoding="utf-8")),
+        ("ABOUT_JSON", json.dumps(about).replace("<", "\\u003c")),  # last: it holds users' text
+    ):
+        page = page.replace(mark, text, 1)
+    description = {"format": "layers-model", "modelTopology": topology, "weightsManifest": manifest}
+    return {name: page.encode(), f"{stem}.json": json.dumps(description).encode(), f"{stem}.weights.bin": weights}
+
+
+def _layers_and_weights(model: Model) -> tuple[list[dict[str, Any]], dict[str, np.ndarray]]:
+    def layer(kind: str, name: str, **config: Any) -> dict[str, Any]:
+        return {"class_name": kind, "config": {"name": name, **config}}
+
+    # TensorFlow.js cannot rescale each channel by itself, but a batch normalisation can.
+    scale, offset = model.weights["input/scale"], model.weights["input/offset"]
+    layers = [layer("BatchNormalization", "standardise", batch_input_shape=[None, *model.data_set.shape])]
+    arrays = {
+        "standardise/gamma": scale,
+        "standardise/beta": offset,
+        "standardise/moving_mean": np.zeros_like(scale),
+        "standardise/moving_variance": np.full_like(scale, 1 - BATCH_NORM_EPSILON),
+    }
+    for stage in model.architecture.stages:
+        if isinstance(stage.layer, Dense) and len(stage.input_shape) > 1:
+            layers.append(layer("Flatten", "flatten"))
+        kind, arguments = stage.layer.in_keras()
+        layers.append(layer(kind, stage.name, **arguments))
+        arrays |= {path: model.weights[path] for path in (f"{stage.name}/{each}" for each in stage.weight_shapes)}
+        if stage.activation == "leaky_relu":
+            layers.append(layer("LeakyReLU", f"{stage.name}_activation", alpha=0.2))
+        elif stage.activation != "none":
+            layers.append(layer("Activation", f"{stage.name}_activation", activation=stage.activation))
+    return [*layers, layer("Softmax", "probabilities")], arrays

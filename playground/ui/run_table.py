@@ -1,0 +1,124 @@
+"""The list of stored runs, and what can be done with those that are ticked."""
+
+from datetime import datetime
+
+import pandas as pd
+import streamlit as st
+
+from playground import exports
+from playground.data.catalog import data_sets
+from playground.errors import PlaygroundError
+from playground.runs.run import Run
+from playground.runs.store import Summary
+from playground.ui import draft
+from playground.ui.components import plain
+from playground.ui.form import choice
+from playground.ui.workspace import lab, workspace
+
+Column = st.column_config
+
+
+def table() -> list[Summary]:
+    """Returns the ticked rows."""
+    summaries = lab().store.summaries()
+    if not summaries:
+        st.info("Every run is kept here, as it trains. There are none yet.")
+        return []
+    live = {run.id: run.status for run in lab().scheduler.runs}
+    titles = {name: each.title for name, each in data_sets().items()}
+    frame = pd.DataFrame([vars(each) for each in summaries])
+    frame["status"] = [str(live.get(each.id, each.status)) for each in summaries]
+    frame["data"] = [titles.get(each.data, each.data) for each in summaries]
+    frame["created"] = [datetime.fromtimestamp(each.created) for each in summaries]
+    frame[["validation_accuracy", "test_accuracy"]] *= 100.0
+    columns = {
+        "name": "Name",
+        "data": "Data",
+        "status": "Status",
+        "test_accuracy": Column.NumberColumn("Test", format="%.2f%%"),
+        "validation_accuracy": Column.NumberColumn("Validation", format="%.2f%%"),
+        "parameters": Column.NumberColumn("Parameters", format="localized"),
+        "epochs": Column.NumberColumn("Epochs", format="%.1f"),
+        "seconds": Column.NumberColumn("Seconds", format="%.1f"),
+        "bytes": Column.NumberColumn("Disk", format="bytes"),
+        "created": Column.DatetimeColumn("Started", format="D MMM, HH:mm"),
+        "id": "Id",
+    }
+    st.caption(
+        f"{len(summaries):,} runs take {frame['bytes'].sum() / 1e6:,.1f} MB. "
+        "Tick one to open, export or rename it, or several to compare them."
+    )
+    # Ticks are row numbers, so the table starts afresh whenever the rows are other ones.
+    ids, choices = [each.id for each in summaries], workspace().choices
+    key = f"runs-{hash(tuple(ids))}"
+    if key not in st.session_state:
+        st.session_state["ticks"] = [ids.index(id) for id in choices.get("ticked", []) if id in ids]
+    event = st.dataframe(
+        frame[list(columns)],
+        column_config=columns,
+        hide_index=True,
+        height=min(37 + 35 * len(ids), 250),
+        key=key,
+        on_select="rerun",
+        selection_default={"selection": {"rows": st.session_state["ticks"]}},
+    )
+    ticked = [summaries[row] for row in event.selection.rows]
+    choices["ticked"] = [each.id for each in ticked]
+    return ticked
+
+
+def actions(ticked: list[Summary]) -> list[Run]:
+    """Returns the ticked runs that can be opened, up to the most that one chart can show."""
+    runs, problems = [], []
+    for summary in ticked[:10]:
+        try:
+            runs.append(lab().run(summary.id))
+        except PlaygroundError as error:
+            problems.append(str(error))
+    with st.container(horizontal=True):
+        if len(ticked) == len(runs) == 1:
+            _single(runs[0])
+        if ticked:
+            with st.popover("Delete", icon=":material/delete:"):
+                what = plain(ticked[0].name) if len(ticked) == 1 else f"these {len(ticked)} runs"
+                st.markdown(f"Delete {what}? This cannot be undone.")
+                st.button("Delete for good", type="primary", on_click=_delete, args=(ticked,))
+    for problem in problems:
+        st.error(plain(problem))
+    return runs
+
+
+def _single(run: Run) -> None:
+    if st.button("Open", type="primary", help="Show this run on every page."):
+        workspace().run = run
+        st.switch_page("pages/train.py")
+    if st.button("Clone and change", help="Take its settings to the Train page."):
+        draft.replace(run.experiment)
+        st.switch_page("pages/train.py")
+    with st.popover("Rename"):
+        key = f"name-{run.id}"
+        st.text_input("Name", run.name, max_chars=80, key=key, on_change=lambda: lab().rename(run, st.session_state[key]))
+    with st.popover("Export", icon=":material/download:", disabled=run.state is None):
+        export(run)
+
+
+def export(run: Run) -> None:
+    descriptions = [each.description for each in exports.FORMATS.values()]
+    name = choice(st.radio, "Format", "format", "keras", options=list(exports.FORMATS), captions=descriptions)
+    format, wanted = exports.FORMATS[name], (run.id, run.step, name)
+    if st.session_state.get("export", (None,))[0] != wanted:
+        if not st.button("Make the file"):
+            return
+        with st.spinner("Converting, which takes a few seconds"):
+            st.session_state.export = wanted, format.make(run, format.file_name)
+    files = st.session_state.export[1]
+    file_name, content = next(iter(files.items())) if len(files) == 1 else (f"{name}.zip", exports.zipped(files))
+    st.download_button(f"Download {file_name}", content, file_name, type="primary", on_click="ignore")
+
+
+def _delete(ticked: list[Summary]) -> None:
+    space = workspace()
+    for summary in ticked:
+        lab().delete(summary.id)
+        if space.run and space.run.id == summary.id:
+            space.run = None
