@@ -1,30 +1,16 @@
 import streamlit as st
 
-from playground.data.catalog import data_set
-from playground.data.splits import splits_of
-from playground.ui import draft, plane, samples, settings
-from playground.ui.components import plain, show
-from playground.ui.downloading import offer_download
+from playground.ui import adding, making, samples
+from playground.ui.form import switch
 
-st.subheader("What the next run learns from", anchor=False)
-with st.container(horizontal=True, width=720):
-    settings.data_choice()
-experiment = draft.current()
-source = data_set(experiment.data)
-st.caption(plain(source.credit))
-if not offer_download(source):
-    st.stop()
+VIEWS = {
+    "Look": samples.look,
+    "Add from files": adding.from_files,
+    "Draw your own": making.draw_samples,
+    "Click points": making.click_points,
+}
 
-splits = splits_of(experiment)
-left, right = st.columns(2, gap="medium")
-if source.kind == "points":
-    with left:
-        show(plane.boundary_and_units(experiment, None)[0], "points")
-    with right:
-        samples.as_table(splits.training, source)
-else:
-    with left:
-        samples.by_class(experiment)
-    with right:
-        samples.as_numbers(splits.training, source)
-samples.counts(splits, source)
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.subheader("Data", anchor=False, width="content")
+    view = switch("View", "data-view", list(VIEWS))
+VIEWS[view]()

@@ -6,7 +6,7 @@ from playground.ui.live import Live
 
 run = shown.header("Draw for the network")
 source = run.latest().data_set
-if source.kind == "points":
+if not source.is_image:
     shown.offer_reader(f"This network learned {source.title}, which are not pictures.")
 
 pad, answer, probing = st.columns([1, 1, 1.1], gap="medium")

@@ -3,7 +3,6 @@ import streamlit as st
 from playground.data.catalog import data_set
 from playground.ui import controls, draft, editor, settings, shown, watching
 from playground.ui.downloading import offer_download
-from playground.ui.workspace import workspace
 
 with st.sidebar:
     settings.sidebar()
@@ -11,7 +10,7 @@ with st.sidebar:
 experiment, problem, run = draft.current(), draft.problem(), shown.current()
 source = data_set(experiment.data)
 with st.container(horizontal=True, vertical_alignment="center"):
-    controls.buttons(can_train=not (problem or source.missing_files))
+    controls.buttons(can_train=source.is_here and not problem)
     if run:
         shown.run_picker(run)
 with st.container():

@@ -7,6 +7,7 @@ import time
 from concurrent.futures import Executor, Future
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import strategies as st
 
@@ -37,6 +38,20 @@ def small(layers=({"kind": "dense", "units": 16},), data=None, augmentation=None
             "training": {"learning_rate": 0.01, "batch_size": 100, "epochs": 2} | training,
         }
     )
+
+
+FOR_EXPORT = {
+    "every layer": small(EVERY_KIND, epochs=4),
+    "no padding": small([{"kind": "conv", "stride": 2}, {"kind": "global_pool", "mode": "max"}]),
+    "flattened": small([{"kind": "conv", "filters": 3}, {"kind": "dense"}]),
+    "points": small(data={"name": "tumours"}),
+}
+
+
+def assert_same_answers(probabilities, run):
+    expected = run.test_probabilities[: len(probabilities)]
+    np.testing.assert_allclose(probabilities, expected, rtol=0, atol=1e-4)
+    assert np.array_equal(probabilities.argmax(axis=1), expected.argmax(axis=1))
 
 
 class InProcess(Executor):

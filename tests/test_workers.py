@@ -56,7 +56,7 @@ def test_jax_trains_and_predicts_as_tensorflow_does(worker):
 
 @pytest.mark.parametrize(
     ("module", "unwanted"),
-    [("playground.cli", "streamlit keras"), ("playground.engine.training", "streamlit")],
+    [("playground.cli", "streamlit keras pandas"), ("playground.engine.training", "streamlit")],
 )
 def test_what_an_import_leaves_out(module, unwanted):
     script = f"import sys, {module}; print(set({unwanted.split()}) & set(sys.modules))"

@@ -9,7 +9,14 @@ from playground.errors import PlaygroundError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(serve.serve)
-for command in (train.recipes, train.train, evaluate.evaluate, predict.predict, export.export, export.runs):
+for command in (
+    train.recipes,
+    train.train,
+    evaluate.evaluate,
+    predict.predict,
+    export.export,
+    export.runs,
+):
     app.command()(command)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import typer
 
 from playground.cli.shared import Json, ModelName, Scaling, find_run
-from playground.data.catalog import DataSet
+from playground.data.source import DataSet
 from playground.engine import tasks
 from playground.errors import PlaygroundError
 from playground.runs.worker import CPU_ONLY, Worker
@@ -22,7 +22,7 @@ def predict(
     """Classify pictures, as the Draw page does."""
     loaded = find_run(model, scaling).latest()
     source = loaded.data_set
-    if source.kind == "points":
+    if not source.is_image:
         raise PlaygroundError(
             f"{model} learned {source.title}, not pictures. Try the model reader."
         )

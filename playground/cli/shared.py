@@ -66,7 +66,9 @@ def write_file(path: Path, content: bytes) -> None:
         with replacing(path) as draft:
             draft.write_bytes(content)
     except OSError as error:
-        raise PlaygroundError(f"Cannot write {path}: {error.strerror}. Pick another place.") from None
+        raise PlaygroundError(
+            f"Cannot write {path}: {error.strerror}. Pick another place."
+        ) from None
 
 
 def progress_bar() -> Progress:

@@ -9,6 +9,7 @@ import typer
 from rich.console import Console
 from rich.table import Table
 
+from playground.cli.data import Features, Ink, Label, Size, read_data
 from playground.cli.shared import Json, fetch, progress_bar, write_file
 from playground.data.sizing import architecture_of
 from playground.engine import tasks
@@ -34,20 +35,32 @@ def recipes() -> None:
 
 def train(
     recipe_or_toml: Annotated[str, typer.Argument(help="A recipe's name, or a TOML file.")],
+    data: Annotated[
+        Path | None, typer.Option(help="Your own data, in place of the experiment's.")
+    ] = None,
     seed: Annotated[int | None, typer.Option(help="Replaces the experiment's seed.")] = None,
     epochs: Annotated[int | None, typer.Option(help="Replaces its number of epochs.")] = None,
     out: Annotated[Path | None, typer.Option(help="Save the model to this .keras file.")] = None,
     device: Annotated[
         Literal["cpu", "gpu"] | None, typer.Option(help="By default, a GPU if there is one.")
     ] = None,
+    size: Size = None,
+    ink: Ink = False,
+    label: Label = None,
+    features: Features = None,
     as_json: Json = False,
 ) -> None:
     """Train a network, and score it on the test split."""
     changes = {name: v for name, v in {"seed": seed, "epochs": epochs}.items() if v is not None}
     experiment = _read_experiment(recipe_or_toml).with_settings("training", **changes)
-    run = Run(experiment, experiment.name, device and device.upper())
     if out:
         _check_destination(out)
+    if data:
+        found = read_data(data, size=size, ink=ink, label=label, features=tuple(features or ()))
+        experiment = experiment.with_settings("data", name=found.store(data.resolve().stem))
+    run = Run(experiment, experiment.name, device and device.upper())
+    if data and run.course.end < 100:
+        print(f"That makes only {run.course.end} steps. Try more --epochs.", file=sys.stderr)
     fetch(experiment.data)
 
     with Worker("command") as worker:

@@ -1,40 +1,18 @@
-"""The built-in data sets: what each is, known without loading it."""
+"""The data sets there are: the built-in ones, and the user's own."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
-from typing import Literal
 
 import numpy as np
 
-from playground.data import images, points
-from playground.data.downloads import RemoteFile
+from playground.data import images, own, points
 from playground.data.samples import Samples, TrainAndTest
+from playground.data.source import DIGITS, DataSet
 from playground.errors import PlaygroundError
 from playground.experiment import Data
-from playground.experiment.layers import Shape
 
 TEST_POINTS = 10_000
-DIGITS = tuple("0123456789")
-
-
-@dataclass(frozen=True)
-class DataSet:
-    title: str
-    credit: str
-    kind: Literal["ink", "photo", "points"]
-    shape: Shape
-    classes: tuple[str, ...]
-    size: int  # samples for training and validation together
-    load: Callable[[Data, int], TrainAndTest]  # from the settings and a seed
-    brightest: int = 255
-    features: tuple[str, ...] = ("x", "y")
-    files: tuple[RemoteFile, ...] = ()
-    settings: tuple[str, ...] = ()  # the fields of Data that shape it
-
-    @property
-    def missing_files(self) -> list[RemoteFile]:
-        return [file for file in self.files if not file.path.exists()]
 
 
 def _kept(read: Callable[[], TrainAndTest]) -> Callable[[Data, int], TrainAndTest]:
@@ -121,14 +99,22 @@ DATA_SETS = {
 }
 
 
+def data_sets() -> dict[str, DataSet]:
+    return DATA_SETS | own.everything()
+
+
 def data_set(data: Data) -> DataSet:
     """The data set that these settings ask for."""
-    if data.name not in DATA_SETS:
+    found = DATA_SETS.get(data.name) or own.find(data.name)
+    if found is None and own.is_own(data.name):
+        raise PlaygroundError(
+            f"data.name: {data.name} is someone's own data. Add the same file on the Data page."
+        )
+    if found is None:
         raise PlaygroundError(
             f"data.name: there is no data set {data.name!r:.40}. "
             f"Choose one of {', '.join(DATA_SETS)}."
         )
-    found = DATA_SETS[data.name]
     if "points" in found.settings:
         found = replace(found, size=data.points)
     if "classes" in found.settings:

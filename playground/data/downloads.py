@@ -2,7 +2,6 @@
 
 import hashlib
 import http.client
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from playground.data.downloads import RemoteFile
+from playground.data.idx import read_header
 from playground.data.samples import Samples, TrainAndTest
 
 _FASHION = "https://raw.githubusercontent.com/zalandoresearch/fashion-mnist/master/data/fashion/"
@@ -51,10 +52,9 @@ def fashion_mnist() -> TrainAndTest:
 
 
 def _read_idx(path: Path) -> np.ndarray:
-    content = gzip.decompress(path.read_bytes())
-    dimensions = content[3]
-    shape = np.frombuffer(content, ">u4", count=dimensions, offset=4)
-    return np.frombuffer(content, np.uint8, offset=4 + 4 * dimensions).reshape(shape)
+    with gzip.open(path) as file:
+        shape = read_header(file)
+        return np.frombuffer(file.read(), np.uint8).reshape(shape)
 
 
 def cifar10() -> TrainAndTest:

@@ -9,12 +9,14 @@ from typing import IO
 import numpy as np
 from PIL import Image, ImageOps
 
-from playground.data.catalog import DataSet
 from playground.data.ink import framing
-from playground.data.ink.grouping import Blot, find_digits
+from playground.data.ink.grouping import Blot, find_digits, without_specks
 from playground.data.ink.paper import find_ink
+from playground.data.source import DataSet
 from playground.errors import PlaygroundError
+from playground.experiment.layers import Shape
 
+PICTURE_TYPES = ["png", "jpg", "jpeg", "webp", "gif", "bmp", "tif", "tiff", "avif", "pgm", "ppm"]
 MAX_MEGAPIXELS = 110
 LONGEST_SIDE = 1000  # pictures are shrunk to this; a ballpoint line on a whole page still shows
 
@@ -41,7 +43,7 @@ class Found:
     stages: tuple[np.ndarray, ...] = ()  # after each of the Steps, from 0 to 1
 
 
-def open_picture(file: Path | IO[bytes]) -> Image.Image:
+def open_picture(file: Path | IO[bytes], longest_side: int = LONGEST_SIDE) -> Image.Image:
     """Upright, of a handy size, and in 8-bit RGB or RGBA."""
     too_large = PlaygroundError(f"It has over {MAX_MEGAPIXELS} megapixels. Crop it or shrink it.")
     try:
@@ -53,7 +55,7 @@ def open_picture(file: Path | IO[bytes]) -> Image.Image:
         ):
             if opened.width * opened.height > MAX_MEGAPIXELS * 1e6:
                 raise too_large
-            shrink = max(opened.size) / LONGEST_SIDE
+            shrink = max(opened.size) / longest_side
             opened.draft(
                 None, (math.ceil(opened.width / shrink), math.ceil(opened.height / shrink))
             )
@@ -68,32 +70,29 @@ def open_picture(file: Path | IO[bytes]) -> Image.Image:
         values = np.nan_to_num(np.asarray(picture, np.float32)).clip(0)
         picture = Image.fromarray((values * (255 / (values.max() or 1))).astype(np.uint8))
     picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
-    picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.BILINEAR)
+    picture.thumbnail((longest_side, longest_side), Image.Resampling.BILINEAR)
     return picture
 
 
 def prepare(picture: Image.Image, source: DataSet, steps: Steps = ALL_STEPS) -> list[Found]:
     """Each digit in reading order, and none for a blank page; or, for photos, the whole picture."""
-    if source.kind == "points":
+    if not source.is_image:
         raise PlaygroundError(f"This model reads {source.title}, which are not pictures.")
-    height, width, channels = source.shape
     if source.kind == "photo":
-        fitted = ImageOps.fit(on_white(picture), (width, height)).convert(
-            "RGB" if channels == 3 else "L"
-        )
-        return [Found((0, 0, *picture.size), np.asarray(fitted, np.float32).reshape(source.shape))]
+        pixels = fitted(picture, source.shape).astype(np.float32) * (source.brightest / 255)
+        return [Found((0, 0, *picture.size), pixels)]
 
     ink = find_ink(picture)
     digits = find_digits(ink)
-    if digits and not steps.crop:
-        digits = [sum(digits[1:], digits[0])]
+    if digits and not (steps.crop and source.has_digits):  # a house or a face is one drawing
+        digits = [without_specks(ink)]
     return [_prepared(picture, ink, digit, source, steps) for digit in digits]
 
 
 def _prepared(
     picture: Image.Image, ink: np.ndarray, digit: Blot, source: DataSet, steps: Steps
 ) -> Found:
-    frame = framing.FRAMES[source.shape[0]]
+    frame = framing.frame_for(source.shape[0])
     left, top, right, bottom = digit.box
     page = (
         digit.cut_from(ink)
@@ -109,6 +108,24 @@ def _prepared(
     return Found(digit.box, final[..., None] * source.brightest, (page, crop, penned, final))
 
 
+def as_handwriting(picture: Image.Image, side: int) -> np.ndarray:
+    """All the ink as one sample, (side, side, 1) from 0 to 1."""
+    ink, frame = find_ink(picture), framing.frame_for(side)
+    if not ink.any():
+        raise PlaygroundError("There is no ink in it.")
+    ink = without_specks(ink).cut_from(ink)
+    return framing.framed(framing.with_pen(framing.cropped(ink), frame.pen), frame)[..., None]
+
+
+def fitted(picture: Image.Image, shape: Shape) -> np.ndarray:
+    """The middle of a picture, in this shape, from 0 to 255."""
+    height, width, channels = shape
+    opaque = on_white(picture).convert("RGB" if channels == 3 else "L")
+    return np.asarray(ImageOps.fit(opaque, (width, height))).reshape(shape)
+
+
 def on_white(picture: Image.Image) -> Image.Image:
+    if picture.mode == "RGB":
+        return picture
     paper = Image.new("RGBA", picture.size, "white")
     return Image.alpha_composite(paper, picture.convert("RGBA")).convert("RGB")

@@ -16,7 +16,7 @@ def architecture_of(experiment: Experiment) -> Architecture:
 
 
 def generated_count(experiment: Experiment) -> int:
-    return experiment.augmentation.styles if data_set(experiment.data).kind == "ink" else 0
+    return experiment.augmentation.styles if data_set(experiment.data).has_digits else 0
 
 
 def samples_per_epoch(experiment: Experiment) -> int:

@@ -1,6 +1,7 @@
 """Three splits that never share a sample: to learn from, to check on, and for the final score."""
 
 import tarfile
+import zipfile
 import zlib
 from dataclasses import dataclass
 from functools import lru_cache
@@ -46,21 +47,30 @@ def split(data: Data, seed: int) -> Splits:
     source = data_set(data)
     if source.missing_files:
         raise PlaygroundError(f"{source.title} is not on this computer yet. Download it first.")
+    if not source.is_here:
+        raise PlaygroundError(f"{source.title} is not on this computer. Add it on the Data page.")
     try:
         pool, test = source.load(data, seed)
-    except (OSError, EOFError, ValueError, tarfile.TarError, zlib.error):
-        if not source.files:
-            raise
+    except (OSError, EOFError, ValueError, tarfile.TarError, zlib.error, zipfile.BadZipFile):
         raise PlaygroundError(
-            f"The copy of {source.title} in {source.files[0].path.parent} is damaged. "
-            "Delete its files there, and download it again."
+            f"The copy of {source.title} is damaged. Delete {source.stored_at or source.files[0].path.parent}, "
+            "and add or download it again."
         ) from None
     training_size, validation_size = split_sizes(data)
     rng = np.random.default_rng(seed)
-    order = rng.permutation(len(pool))
+    order = stratified_order(pool.labels, rng) if source.stored_at else rng.permutation(len(pool))
     training = pool[order[validation_size:][:training_size]]
     labels = _mislabelled(training.labels, data.label_noise, len(source.classes), rng)
     return Splits(Samples(training.inputs, labels), pool[order[:validation_size]], test)
+
+
+def stratified_order(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A shuffle in which every stretch has the classes in their true proportions."""
+    places = np.zeros(len(labels))
+    for label in np.unique(labels):
+        rows = rng.permutation(np.flatnonzero(labels == label))
+        places[rows] = (np.arange(len(rows)) + rng.uniform(0.4, 0.6, len(rows))) / len(rows)
+    return np.argsort(places)
 
 
 def _mislabelled(

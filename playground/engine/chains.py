@@ -29,7 +29,9 @@ class Link:
         """What the file leaves out, such as a bias, is filled in so that it changes nothing."""
         switches = {"bias": "use_bias", "gamma": "scale", "beta": "center"}
         stored = [name for name in shapes if self.config.get(switches.get(name, ""), True)]
-        weights = {name: np.full(shape, name == "gamma", np.float32) for name, shape in shapes.items()}
+        weights = {
+            name: np.full(shape, name == "gamma", np.float32) for name, shape in shapes.items()
+        }
         weights |= {name: self.read(number, shapes[name]) for number, name in enumerate(stored)}
         if "moving_variance" in weights and self.config["epsilon"] != BATCH_NORM_EPSILON:
             weights["moving_variance"] += self.config["epsilon"] - BATCH_NORM_EPSILON
@@ -49,8 +51,13 @@ class Chain:
         if kind.startswith(ONLY_IN_TRAINING):
             return
         _require(not self.has_softmax, "it comes after the softmax")
-        _require(config.get("data_format", "channels_last") == "channels_last", "its channels come first")
-        _require(not config.get("lora_rank") and not config.get("quantization_config"), "it is quantised or uses LoRA")
+        _require(
+            config.get("data_format", "channels_last") == "channels_last", "its channels come first"
+        )
+        _require(
+            not config.get("lora_rank") and not config.get("quantization_config"),
+            "it is quantised or uses LoRA",
+        )
         if kind in ("Rescaling", "Normalization"):
             self._rescale(kind, config, read)
         elif kind == "Reshape":
@@ -97,11 +104,18 @@ class Chain:
             scale, offset = np.array(config["scale"], float), np.array(config["offset"], float)
         else:
             _require(not config.get("invert"), "it is inverted")
-            _require(config["axis"] in (None, [], [-1], [len(self.shape)]), "its axis is not the last")
+            _require(
+                config["axis"] in (None, [], [-1], [len(self.shape)]), "its axis is not the last"
+            )
             if config.get("mean") is None:
-                mean, variance = (read(n, self.shape[-1:] if config["axis"] else ()) for n in (0, 1))
+                mean, variance = (
+                    read(n, self.shape[-1:] if config["axis"] else ()) for n in (0, 1)
+                )
             else:
-                mean, variance = np.array(config["mean"], float), np.array(config["variance"], float)
+                mean, variance = (
+                    np.array(config["mean"], float),
+                    np.array(config["variance"], float),
+                )
             scale = 1 / np.sqrt(variance).clip(1e-7)
             offset = -mean * scale
         self.scale = scale * (1 if self.scale is None else self.scale)
@@ -121,9 +135,18 @@ def _square(config: Config, key: str) -> int:
 def _layer(kind: str, config: Config) -> ours.Layer:
     mode = "max" if "Max" in kind else "average"
     if kind == "Conv2D":
-        _require(_square(config, "dilation_rate") == config["groups"] == 1, "it is dilated or grouped")
+        _require(
+            _square(config, "dilation_rate") == config["groups"] == 1, "it is dilated or grouped"
+        )
         window = {"size": _square(config, "kernel_size"), "stride": _square(config, "strides")}
-        return ours.Conv.parse({"filters": config["filters"], "padding": config["padding"], "activation": "none", **window})
+        return ours.Conv.parse(
+            {
+                "filters": config["filters"],
+                "padding": config["padding"],
+                "activation": "none",
+                **window,
+            }
+        )
     if kind in ("MaxPooling2D", "AveragePooling2D"):
         _require(config["strides"] == config["pool_size"], "its stride differs from its size")
         return ours.Pool.parse({"mode": mode, "size": _square(config, "pool_size")})
@@ -144,10 +167,15 @@ def _activation(kind: str, config: Config) -> str:
         return "softmax"
     if kind == "Activation":
         name = "none" if config["activation"] in ("linear", None) else config["activation"]
-        _require(name in (*ACTIVATIONS, "softmax"), f"its activation, {name!s:.30}, is not one of ours")
+        _require(
+            name in (*ACTIVATIONS, "softmax"), f"its activation, {name!s:.30}, is not one of ours"
+        )
         return name
     slope = round(config.get("negative_slope", 0), 6)
-    _require(not config.get("max_value") and not config.get("threshold"), "it is capped or has a threshold")
+    _require(
+        not config.get("max_value") and not config.get("threshold"),
+        "it is capped or has a threshold",
+    )
     _require(slope in (0, 0.2), f"its slope is {slope}, and our leaky ReLU's is 0.2")
     return "leaky_relu" if slope else "relu"
 
@@ -168,16 +196,22 @@ def chain_of(model: Config, reader: Callable[[str], Read]) -> Chain:
         try:
             _require(_is_stock(layer), "it is a custom layer")
             if model["class_name"] == "Functional":
-                _require(_sources(layer) == [before["config"]["name"]], "it is not in one simple chain")
+                _require(
+                    _sources(layer) == [before["config"]["name"]], "it is not in one simple chain"
+                )
             chain.add(kind, config, reader(kind))
         except (UnsupportedError, PlaygroundError) as error:
             raise PlaygroundError(
                 f"The layer {config['name']!r:.60} ({kind:.40}) cannot be opened: "
                 f"{str(error).rstrip('.')}. Remove or replace it, and save the model again."
             ) from None
-    if not chain.links or chain.links[-1].layer != ours.Dense(units=getattr(chain.links[-1].layer, "units", 1), activation="none"):
+    if not chain.links or chain.links[-1].layer != ours.Dense(
+        units=getattr(chain.links[-1].layer, "units", 1), activation="none"
+    ):
         name = (chain.links[-1].config if chain.links else first["config"])["name"]
-        raise PlaygroundError(f"The last layer, {name!r:.60}, should be Dense, with softmax or no activation.")
+        raise PlaygroundError(
+            f"The last layer, {name!r:.60}, should be Dense, with softmax or no activation."
+        )
     return chain
 
 
@@ -187,4 +221,6 @@ def _is_stock(entry: Config) -> bool:
 
 def _sources(layer: Config) -> list[object]:
     arguments = [argument for node in layer["inbound_nodes"] for argument in node["args"]]
-    return [each["config"]["keras_history"][0] if isinstance(each, dict) else None for each in arguments]
+    return [
+        each["config"]["keras_history"][0] if isinstance(each, dict) else None for each in arguments
+    ]

@@ -32,7 +32,11 @@ def as_keras(model: Model) -> Any:
 
 
 def keras_file(model: Model) -> bytes:
-    notes = {"format": FORMAT, "experiment": model.experiment.model_dump(), "data": own.description(model.data_set)}
+    notes = {
+        "format": FORMAT,
+        "experiment": model.experiment.model_dump(),
+        "data": own.description(model.data_set),
+    }
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch) / "model.keras"
         as_keras(model).save(path)

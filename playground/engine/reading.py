@@ -25,7 +25,17 @@ from playground.experiment.layers import Dense, Shape
 NOTES = "playground.json"  # our own entry in the archive, which Keras passes over
 FORMAT = 1
 MAX_BYTES = {"config.json": 2_000_000, NOTES: 2_000_000, "model.weights.h5": 200_000_000}
-DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, LookupError, ValueError, TypeError, AttributeError, RecursionError)
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    OSError,
+    EOFError,
+    LookupError,
+    ValueError,
+    TypeError,
+    AttributeError,
+    RecursionError,
+)
 
 
 @dataclass(frozen=True)
@@ -40,18 +50,26 @@ class ModelFile:
     def suits(self, data: Data) -> bool:
         source, own_shape = data_set(data), self.architecture.input_shape
         shapes = [source.shape, (math.prod(source.shape),)]
-        fits = own_shape == source.shape or (own_shape in shapes and self._starts_dense(source.shape))
+        fits = own_shape == source.shape or (
+            own_shape in shapes and self._starts_dense(source.shape)
+        )
         return fits and len(source.classes) == self.architecture.class_count
 
     def _starts_dense(self, shape: Shape) -> bool:
         first = next(stage for stage in self.architecture.stages if stage.weight_shapes)
-        return isinstance(first.layer, Dense) and np.size((self.scaling or (1,))[0]) in (1, shape[-1])
+        return isinstance(first.layer, Dense) and np.size((self.scaling or (1,))[0]) in (
+            1,
+            shape[-1],
+        )
 
     def model(self, experiment: Experiment, scale: Any = 1, offset: Any = 0) -> Model:
         """`scale` and `offset` are what its author did to the data before passing it in."""
         own_scale, own_offset = self.scaling or (1, 0)
         channels = np.ones(data_set(experiment.data).shape[-1])
-        scaling = {"input/scale": scale * own_scale, "input/offset": offset * own_scale + own_offset}
+        scaling = {
+            "input/scale": scale * own_scale,
+            "input/offset": offset * own_scale + own_offset,
+        }
         scaling = {path: (value * channels).astype(np.float32) for path, value in scaling.items()}
         return Model(experiment.changed(layers=self.architecture.layers), self.weights | scaling)
 
@@ -61,13 +79,21 @@ def read_file(file: Path | IO[bytes]) -> ModelFile:
         with zipfile.ZipFile(file) as archive:
             for entry in archive.infolist():
                 if entry.file_size > MAX_BYTES.get(entry.filename, math.inf):
-                    raise PlaygroundError(f"Its {entry.filename} is over {MAX_BYTES[entry.filename] / 1e6:.0f} MB. Use a smaller model.")
+                    raise PlaygroundError(
+                        f"Its {entry.filename} is over {MAX_BYTES[entry.filename] / 1e6:.0f} MB. Use a smaller model."
+                    )
             config = json.loads(archive.read("config.json"))
-            experiment = _experiment(json.loads(archive.read(NOTES))) if NOTES in archive.namelist() else None
+            experiment = (
+                _experiment(json.loads(archive.read(NOTES)))
+                if NOTES in archive.namelist()
+                else None
+            )
             with h5py.File(io.BytesIO(archive.read("model.weights.h5"))) as stored:
                 return _built(chain_of(config, _Readers(stored)), experiment)
     except DAMAGE:
-        raise PlaygroundError("It is damaged, or is not a .keras file. Save it again with Keras 3.") from None
+        raise PlaygroundError(
+            "It is damaged, or is not a .keras file. Save it again with Keras 3."
+        ) from None
 
 
 def read_model(path: Path) -> Model:
@@ -100,7 +126,12 @@ def _built(chain: Chain, experiment: Experiment | None) -> ModelFile:
     }
     if not all(np.isfinite(array).all() for array in weights.values()):
         raise PlaygroundError("Some of its weights are not numbers. Train it again, more gently.")
-    return ModelFile(architecture, weights, None if chain.scale is None else (chain.scale, chain.offset), experiment)
+    return ModelFile(
+        architecture,
+        weights,
+        None if chain.scale is None else (chain.scale, chain.offset),
+        experiment,
+    )
 
 
 class _Readers:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from playground.data.catalog import DataSet, data_set
+from playground.data.catalog import data_set
 from playground.data.sizing import architecture_of
+from playground.data.source import DataSet
 from playground.errors import PlaygroundError
 from playground.experiment import Architecture, Experiment
 from playground.experiment.schedules import SCHEDULES

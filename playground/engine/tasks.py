@@ -3,7 +3,6 @@
 import pkgutil
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np

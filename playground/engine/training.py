@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.data.catalog import data_set
-from playground.data.ink.styles import generated_digits
 from playground.data.samples import Samples
 from playground.data.sizing import (
     architecture_of,

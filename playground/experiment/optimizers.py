@@ -75,8 +75,12 @@ _BETAS = "beta_1={momentum}, beta_2={beta_2}"
 OPTIMIZERS = {
     "sgd": Optimizer("SGD", sgd, 0, "SGD({rate})"),
     "momentum": Optimizer("Momentum", momentum, 1, "SGD({rate}, momentum={momentum})"),
-    "nesterov": Optimizer("Nesterov", nesterov, 1, "SGD({rate}, momentum={momentum}, nesterov=True)"),
+    "nesterov": Optimizer(
+        "Nesterov", nesterov, 1, "SGD({rate}, momentum={momentum}, nesterov=True)"
+    ),
     "rmsprop": Optimizer("RMSprop", rmsprop, 1, "RMSprop({rate})"),
     "adam": Optimizer("Adam", adam, 2, f"Adam({{rate}}, {_BETAS})"),
-    "adamw": Optimizer("AdamW", adamw, 2, f"AdamW({{rate}}, {_BETAS}, weight_decay={{weight_decay}})"),
+    "adamw": Optimizer(
+        "AdamW", adamw, 2, f"AdamW({{rate}}, {_BETAS}, weight_decay={{weight_decay}})"
+    ),
 }

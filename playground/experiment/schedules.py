@@ -26,7 +26,16 @@ def warm_cosine(progress: np.ndarray) -> np.ndarray:
 _KERAS = "keras.optimizers.schedules"
 SCHEDULES = {
     "constant": Schedule("Constant", np.ones_like, "rate"),
-    "steps": Schedule("A tenth at each third", lambda progress: 0.1 ** np.floor(progress * 3), f"{_KERAS}.ExponentialDecay(rate, steps / 3, 0.1, staircase=True)"),
+    "steps": Schedule(
+        "A tenth at each third",
+        lambda progress: 0.1 ** np.floor(progress * 3),
+        f"{_KERAS}.ExponentialDecay(rate, steps / 3, 0.1, staircase=True)",
+    ),
     "cosine": Schedule("Cosine decay", cosine, f"{_KERAS}.CosineDecay(rate, steps)"),
-    "warm_cosine": Schedule("Warm-up, then cosine", warm_cosine, f"{_KERAS}.CosineDecay(0.0, {1 - WARM_UP} * steps, " f"warmup_target=rate, warmup_steps={WARM_UP} * steps)"),
+    "warm_cosine": Schedule(
+        "Warm-up, then cosine",
+        warm_cosine,
+        f"{_KERAS}.CosineDecay(0.0, {1 - WARM_UP} * steps, "
+        f"warmup_target=rate, warmup_steps={WARM_UP} * steps)",
+    ),
 }

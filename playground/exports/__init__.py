@@ -33,12 +33,26 @@ def _converted(task: Callable[[Model], bytes]) -> Callable[[Run, str], Files]:
 
 
 FORMATS = {
-    "keras": Format("A Keras model, which loads without this app.", _converted(tasks.keras_file), "model.keras"),
+    "keras": Format(
+        "A Keras model, which loads without this app.", _converted(tasks.keras_file), "model.keras"
+    ),
     "onnx": Format("For ONNX Runtime.", _converted(tasks.onnx_file), "model.onnx"),
-    "tflite": Format("For LiteRT, on phones and small devices.", _converted(tasks.tflite_file), "model.tflite"),
-    "web": Format("A TensorFlow.js model, and a page that opens from a file.", lambda run, name: web_files(run.latest(), name), "index.html"),
-    "python": Format("A plain Keras script that trains this experiment, and its data.", lambda run, name: python_files(run.experiment, name), "train.py"),
-    "csv": Format("The curves, a row for each step.", lambda run, name: {name: curves_csv(run)}, "curves.csv"),
+    "tflite": Format(
+        "For LiteRT, on phones and small devices.", _converted(tasks.tflite_file), "model.tflite"
+    ),
+    "web": Format(
+        "A TensorFlow.js model, and a page that opens from a file.",
+        lambda run, name: web_files(run.latest(), name),
+        "index.html",
+    ),
+    "python": Format(
+        "A plain Keras script that trains this experiment, and its data.",
+        lambda run, name: python_files(run.experiment, name),
+        "train.py",
+    ),
+    "csv": Format(
+        "The curves, a row for each step.", lambda run, name: {name: curves_csv(run)}, "curves.csv"
+    ),
 }
 
 

@@ -16,5 +16,7 @@ def curves_csv(run: Run) -> bytes:
     table.insert(1, "seconds", history.seconds_at(steps))
     for name, scores in (("check", history.checks), ("validation", history.epochs)):
         for measure in ("loss", "accuracy"):
-            table[f"{name}_{measure}"] = pd.Series({s.step: getattr(s, measure) for s in scores}, dtype=float)
+            table[f"{name}_{measure}"] = pd.Series(
+                {s.step: getattr(s, measure) for s in scores}, dtype=float
+            )
     return table.to_csv(float_format="%.6g").encode()

@@ -72,7 +72,11 @@ def python_files(experiment: Experiment, name: str) -> dict[str, bytes]:
     splits, content = splits_of(experiment), io.BytesIO()
     train = training_samples(experiment.data, experiment.training.seed, generated_count(experiment))
     arrays: dict[str, Any] = {"classes": np.array(data_set(experiment.data).classes)}
-    for part, samples in (("train", train), ("validation", splits.validation), ("test", splits.test)):
+    for part, samples in (
+        ("train", train),
+        ("validation", splits.validation),
+        ("test", splits.test),
+    ):
         arrays |= {f"x_{part}": samples.inputs, f"y_{part}": samples.labels}
     np.savez_compressed(content, **arrays)
     return {name: script(experiment).encode(), f"{Path(name).stem}-data.npz": content.getvalue()}
@@ -91,7 +95,9 @@ def script(experiment: Experiment) -> str:
         classes=architecture.class_count,
         shape=architecture.input_shape,
         weights=f"{{{weights}}}",
-        layers="\n".join(f"        layers.{line}," for line in _augmentation(experiment) + _layers(experiment)),
+        layers="\n".join(
+            f"        layers.{line}," for line in _augmentation(experiment) + _layers(experiment)
+        ),
         rate=t.learning_rate,
         steps=steps_per_epoch(experiment) * t.epochs,
         optimizer=OPTIMIZERS[t.optimizer].in_keras.format(rate=rate, **dict(t)),

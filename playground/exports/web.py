@@ -22,7 +22,9 @@ def web_files(model: Model, name: str) -> dict[str, bytes]:
 
     source, (layers, arrays) = model.data_set, _layers_and_weights(model)
     topology = {"class_name": "Sequential", "config": {"name": "model", "layers": layers}}
-    specs = [{"name": path, "shape": array.shape, "dtype": "float32"} for path, array in arrays.items()]
+    specs = [
+        {"name": path, "shape": array.shape, "dtype": "float32"} for path, array in arrays.items()
+    ]
     weights = b"".join(array.astype("<f4").tobytes() for array in arrays.values())
     stem = "model" if name == "index.html" else Path(name).stem
     manifest = [{"paths": [f"{stem}.weights.bin"], "weights": specs}]
@@ -32,7 +34,10 @@ def web_files(model: Model, name: str) -> dict[str, bytes]:
         "modelTopology": topology,
         "weightSpecs": specs,
         "weights": base64.b64encode(weights).decode(),
-        **{key: getattr(source, key) for key in ("kind", "shape", "classes", "features", "brightest")},
+        **{
+            key: getattr(source, key)
+            for key in ("kind", "shape", "classes", "features", "brightest")
+        },
         "frame": asdict(frame_for(source.shape[0])) if source.kind == "ink" else None,
     }
     page = (HERE / "page.html").read_text(encoding="utf-8")
@@ -44,7 +49,11 @@ def web_files(model: Model, name: str) -> dict[str, bytes]:
     ):
         page = page.replace(mark, text, 1)
     description = {"format": "layers-model", "modelTopology": topology, "weightsManifest": manifest}
-    return {name: page.encode(), f"{stem}.json": json.dumps(description).encode(), f"{stem}.weights.bin": weights}
+    return {
+        name: page.encode(),
+        f"{stem}.json": json.dumps(description).encode(),
+        f"{stem}.weights.bin": weights,
+    }
 
 
 def _layers_and_weights(model: Model) -> tuple[list[dict[str, Any]], dict[str, np.ndarray]]:
@@ -53,7 +62,9 @@ def _layers_and_weights(model: Model) -> tuple[list[dict[str, Any]], dict[str, n
 
     # TensorFlow.js cannot rescale each channel by itself, but a batch normalisation can.
     scale, offset = model.weights["input/scale"], model.weights["input/offset"]
-    layers = [layer("BatchNormalization", "standardise", batch_input_shape=[None, *model.data_set.shape])]
+    layers = [
+        layer("BatchNormalization", "standardise", batch_input_shape=[None, *model.data_set.shape])
+    ]
     arrays = {
         "standardise/gamma": scale,
         "standardise/beta": offset,
@@ -65,9 +76,14 @@ def _layers_and_weights(model: Model) -> tuple[list[dict[str, Any]], dict[str, n
             layers.append(layer("Flatten", "flatten"))
         kind, arguments = stage.layer.in_keras()
         layers.append(layer(kind, stage.name, **arguments))
-        arrays |= {path: model.weights[path] for path in (f"{stage.name}/{each}" for each in stage.weight_shapes)}
+        arrays |= {
+            path: model.weights[path]
+            for path in (f"{stage.name}/{each}" for each in stage.weight_shapes)
+        }
         if stage.activation == "leaky_relu":
             layers.append(layer("LeakyReLU", f"{stage.name}_activation", alpha=0.2))
         elif stage.activation != "none":
-            layers.append(layer("Activation", f"{stage.name}_activation", activation=stage.activation))
+            layers.append(
+                layer("Activation", f"{stage.name}_activation", activation=stage.activation)
+            )
     return [*layers, layer("Softmax", "probabilities")], arrays

@@ -51,16 +51,40 @@ def overlay(groups: Sequence[tuple[str, Sequence[Track]]], across: str, measure:
         y = np.array([np.interp(x, *line) for line in lines])
         colour = colours.nth(number)
         if len(lines) > 1:
-            edge = {"x": [*x.tolist(), *x[::-1].tolist()], "y": [*y.max(axis=0).tolist(), *y.min(axis=0)[::-1].tolist()]}
-            shade = {"fill": "toself", "fillcolor": f"rgba{(*ImageColor.getrgb(colour), 0.2)}", "mode": "none"}
-            traces.append({**edge, **shade, "showlegend": False, "hoverinfo": "skip", "legendgroup": name})
+            edge = {
+                "x": [*x.tolist(), *x[::-1].tolist()],
+                "y": [*y.max(axis=0).tolist(), *y.min(axis=0)[::-1].tolist()],
+            }
+            shade = {
+                "fill": "toself",
+                "fillcolor": f"rgba{(*ImageColor.getrgb(colour), 0.2)}",
+                "mode": "none",
+            }
+            traces.append(
+                {**edge, **shade, "showlegend": False, "hoverinfo": "skip", "legendgroup": name}
+            )
         style = {"color": colour, "dash": DASHES[number // 4 % 3]}
-        traces.append({"x": x.tolist(), "y": y.mean(axis=0).tolist(), "name": escape(name), "mode": "lines", "line": style, "legendgroup": name})
-    look = {"tickformat": ".3~p", "hoverformat": ".2%"} if "accuracy" in measure else {"type": "log", "hoverformat": ".4f"}
+        traces.append(
+            {
+                "x": x.tolist(),
+                "y": y.mean(axis=0).tolist(),
+                "name": escape(name),
+                "mode": "lines",
+                "line": style,
+                "legendgroup": name,
+            }
+        )
+    look = (
+        {"tickformat": ".3~p", "hoverformat": ".2%"}
+        if "accuracy" in measure
+        else {"type": "log", "hoverformat": ".4f"}
+    )
     return figure(traces, 380, xaxis=axis(across), yaxis=axis(measure, **look), showlegend=True)
 
 
-def trade_off(names: Sequence[str], costs: Sequence[float], accuracies: Sequence[float], cost: str) -> Figure:
+def trade_off(
+    names: Sequence[str], costs: Sequence[float], accuracies: Sequence[float], cost: str
+) -> Figure:
     dots = {
         "x": list(costs),
         "y": list(accuracies),
@@ -68,7 +92,12 @@ def trade_off(names: Sequence[str], costs: Sequence[float], accuracies: Sequence
         "mode": "markers",
         "marker": {"size": 11, "color": [colours.nth(number) for number in range(len(names))]},
     }
-    return figure([dots], 260, xaxis=axis(cost, rangemode="tozero"), yaxis=axis("Test accuracy", tickformat=".4~p"))
+    return figure(
+        [dots],
+        260,
+        xaxis=axis(cost, rangemode="tozero"),
+        yaxis=axis("Test accuracy", tickformat=".4~p"),
+    )
 
 
 def differences(names: Sequence[str], experiments: Sequence[Experiment]) -> str:
@@ -82,8 +111,13 @@ def differences(names: Sequence[str], experiments: Sequence[Experiment]) -> str:
 def _flat(experiment: Experiment) -> dict[str, str]:
     flat = {}
     for number, layer in enumerate(experiment.layers, start=1):
-        extras = [str(getattr(layer, name)) for name in ("padding", "activation") if hasattr(layer, name)]
+        extras = [
+            str(getattr(layer, name)) for name in ("padding", "activation") if hasattr(layer, name)
+        ]
         flat[f"Layer {number}"] = ", ".join([layer.summary(), *extras])
     for section in (experiment.data, experiment.augmentation, experiment.training):
-        flat |= {str(field.title): str(getattr(section, name)) for name, field in type(section).model_fields.items()}
+        flat |= {
+            str(field.title): str(getattr(section, name))
+            for name, field in type(section).model_fields.items()
+        }
     return flat

@@ -19,6 +19,7 @@ def confusion_figure(
         right, -values / (values[right].max() or 1), values / (values[~right].max() or 1)
     )
     text = [[(f"{v:.1%}" if as_shares else f"{v:,}") if v else "" for v in row] for row in values]
+    text = text if len(classes) <= 20 else []  # no room; the hover still tells
     names = [escape(name) for name in classes]
     hover = [
         [f"{counts[i, j]:,} of class {true} taken for {guess}" for j, guess in enumerate(names)]

@@ -8,6 +8,7 @@ from html import escape
 import numpy as np
 from PIL import Image, ImageColor
 
+from playground.data.samples import Samples
 from playground.figures import colours
 
 # Zero is transparent, so the one diverging scale suits both a light and a dark page.
@@ -112,6 +113,18 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
 
     return f'<table class="np-table">{line(header, "th")}{"".join(line(row, "td") for row in rows)}</table>'
+
+
+def feature_table(
+    samples: Samples, features: Sequence[str], classes: Sequence[str], notes: Sequence[str] = ()
+) -> str:
+    """Rows of a table, with as many of their first features as there is room for."""
+    shown = 2 if any(notes) else 6
+    rows = [
+        (*(f"{value:.4g}" for value in values[:shown]), classes[label], *notes[n : n + 1])
+        for n, (values, label) in enumerate(zip(samples.inputs, samples.labels, strict=True))
+    ]
+    return table((*features[:shown], "Label", *["Network"] * any(notes)), rows)
 
 
 def heading(text: str) -> str:

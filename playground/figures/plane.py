@@ -7,8 +7,8 @@ from html import escape
 import numpy as np
 from PIL import Image, ImageColor
 
-from playground.data.catalog import DataSet
 from playground.data.samples import Samples
+from playground.data.source import DataSet
 from playground.engine.records import Model
 from playground.experiment.layers import Dense
 from playground.figures import colours, pictures
@@ -31,16 +31,8 @@ class Plane:
         self.grid = (self.low + places * (self.high - self.low)).astype(np.float32)
 
     def dots(self, samples: Samples, ringed: bool = False) -> str:
-        """One path for each class: far quicker for a browser than a shape for each point."""
         samples = samples[:MOST_POINTS]
-        places = (samples.inputs - self.low) / (self.high - self.low) * 100
-        paths = []
-        for label in range(len(self.data_set.classes)):
-            moves = "".join(f"M{x:.1f} {100 - y:.1f}h0" for x, y in places[samples.labels == label])
-            ring = "currentColor" if ringed else "white"
-            paths.append(f'<path d="{moves}" stroke="{ring}" stroke-width="2.5"/>')
-            paths.append(f'<path d="{moves}" stroke="{colours.nth(label)}" stroke-width="1.8"/>')
-        return f'<g stroke-linecap="round">{"".join(paths)}</g>'
+        return _dots((samples.inputs - self.low) / (self.high - self.low), samples.labels, ringed)
 
     def figure(self, dots: str, probabilities: np.ndarray | None = None) -> str:
         """Dots, over the network's verdict on each place in the grid if there is one."""
@@ -84,6 +76,24 @@ class Plane:
             f'<svg class="np-units" viewBox="0 0 1000 {len(rows) * 92 - 42}" role="img" '
             f'aria-label="The response of each unit across the plane">{"".join(lines + maps)}</svg>'
         )
+
+
+def clickable_plane(points: np.ndarray, labels: np.ndarray) -> str:
+    """From -1 to 1 each way. A click reports its place, as shares of the width and height."""
+    return (
+        '<svg class="np-plane" viewBox="0 0 100 100" data-place role="img" aria-label="Your points">'
+        f'<rect width="100" height="100"/>{_dots((points + 1) / 2, labels)}</svg>'
+    )
+
+
+def _dots(places: np.ndarray, labels: np.ndarray, ringed: bool = False) -> str:
+    """One path for each class: far quicker for a browser than a shape for each point."""
+    ring, paths = "currentColor" if ringed else "white", []
+    for label in np.unique(labels).tolist():
+        moves = "".join(f"M{x:.1f} {100 - y:.1f}h0" for x, y in places[labels == label] * 100)
+        paths.append(f'<path d="{moves}" stroke="{ring}" stroke-width="2.5"/>')
+        paths.append(f'<path d="{moves}" stroke="{colours.nth(label)}" stroke-width="1.8"/>')
+    return f'<g stroke-linecap="round">{"".join(paths)}</g>'
 
 
 def _verdicts(probabilities: np.ndarray) -> Image.Image:

@@ -7,7 +7,15 @@ import numpy as np
 
 from playground.engine.records import Weights
 from playground.experiment import Stage
-from playground.experiment.layers import ACTIVATIONS, BATCH_NORM_EPSILON, BatchNorm, Conv, Dense, GlobalPool, Pool
+from playground.experiment.layers import (
+    ACTIVATIONS,
+    BATCH_NORM_EPSILON,
+    BatchNorm,
+    Conv,
+    Dense,
+    GlobalPool,
+    Pool,
+)
 from playground.figures import pictures
 
 TERMS_SHOWN = 6

@@ -50,7 +50,9 @@ def trials(file: ModelFile, name: str, worker: Executor, only: Data | None = Non
         if data_set(data).is_image:
             ways["signed"] = (2 / brightest, -1)
         for scaling, (scale, offset) in ways.items():
-            model = file.model(Experiment(name=name[:60] or "imported", data=data, training=GENTLE), scale, offset)
+            model = file.model(
+                Experiment(name=name[:60] or "imported", data=data, training=GENTLE), scale, offset
+            )
             chances = worker.submit(tasks.probabilities, model, samples.inputs).result()
             loss = -np.log(chances[np.arange(len(samples)), samples.labels].clip(1e-30)).mean()
             found.append(Trial(model, scaling, samples.accuracy_of(chances), float(loss)))

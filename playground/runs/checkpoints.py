@@ -36,7 +36,10 @@ def write(run: Run, folder: Path) -> None:
         "best": state.best and {"epoch": state.best.epoch, "loss": state.best.loss},
         "rate_changes": list(run.rate_changes.items()),
         "snapshots": list(run.snapshots),
-        **{name: [vars(each) for each in getattr(history, name)] for name in ("epochs", "checks", "vitals")},
+        **{
+            name: [vars(each) for each in getattr(history, name)]
+            for name in ("epochs", "checks", "vitals")
+        },
         "clock": history.clock,
     }
     optional = {"preview": run.preview, "test_probabilities": run.test_probabilities}
@@ -46,10 +49,15 @@ def write(run: Run, folder: Path) -> None:
         **{name: array for name, array in optional.items() if array is not None},
         **{f"weights/{path}": array for path, array in state.weights.items()},
         **{f"memory/{path}": np.array(slots) for path, slots in state.memory.items()},
-        **{f"best/{path}": array for path, array in (state.best.weights if state.best else {}).items()},
+        **{
+            f"best/{path}": array
+            for path, array in (state.best.weights if state.best else {}).items()
+        },
     }
     _replace(folder / CHECKPOINT, arrays)
-    for thinned_out in set(folder.glob("step-*.npz")) - {_snapshot(folder, step) for step in run.snapshots}:
+    for thinned_out in set(folder.glob("step-*.npz")) - {
+        _snapshot(folder, step) for step in run.snapshots
+    }:
         thinned_out.unlink()
 
 
@@ -61,13 +69,19 @@ def read(folder: Path) -> Run:
         raise PlaygroundError("This run is from a newer Neural Playground. Upgrade to open it.")
 
     def group(name: str) -> dict[str, Any]:
-        return {key.partition("/")[2]: array for key, array in arrays.items() if key.startswith(f"{name}/")}
+        return {
+            key.partition("/")[2]: array
+            for key, array in arrays.items()
+            if key.startswith(f"{name}/")
+        }
 
     run = Run(Experiment.parse(about["experiment"]), about["name"])
     run.id, run.course = folder.name, Course(**about["course"])
     for name in PLAIN_FIELDS:
         setattr(run, name, about[name])
-    run.ending, run.outcome = (about[name] and Status(about[name]) for name in ("ending", "outcome"))
+    run.ending, run.outcome = (
+        about[name] and Status(about[name]) for name in ("ending", "outcome")
+    )
     if weights := group("weights"):
         best = about["best"] and Best(**about["best"], weights=group("best"))
         memory = {path: list(slots) for path, slots in group("memory").items()}

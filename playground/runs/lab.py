@@ -83,19 +83,30 @@ class Lab:
             return self.run(self.store.summaries()[0].id)
         return None
 
-    def start(self, experiment: Experiment, device: str | None, least_seconds: float, paused: bool = False) -> Run:
+    def start(
+        self, experiment: Experiment, device: str | None, least_seconds: float, paused: bool = False
+    ) -> Run:
         run = Run(experiment, experiment.name, device)
         run.pace.least_seconds = least_seconds
         if paused:
             run.pause()
         return self._add(run)
 
-    def start_race(self, setting: str, entrants: list[tuple[str, Experiment]], device: str | None, least_seconds: float) -> None:
+    def start_race(
+        self,
+        setting: str,
+        entrants: list[tuple[str, Experiment]],
+        device: str | None,
+        least_seconds: float,
+    ) -> None:
         id, title = secrets.token_hex(4), ""
         for label, experiment in entrants:
             run = Run(experiment, f"{experiment.name}, {label}", device)
             title = title or f"{setting} · {experiment.name} · {time.strftime('%d %b %H:%M')}"
-            run.race, run.pace.least_seconds = {"id": id, "title": title, "label": label}, least_seconds
+            run.race, run.pace.least_seconds = (
+                {"id": id, "title": title, "label": label},
+                least_seconds,
+            )
             self._add(run)
 
     def adopt(self, model: Model, name: str) -> Run:

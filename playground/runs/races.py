@@ -28,10 +28,14 @@ def values_of(setting: str) -> dict[str, str]:
     if setting == "activation":
         return ACTIVATIONS
     mark = next(m for m in Training.model_fields[setting].metadata if isinstance(m, OneOf | Usual))
-    return dict(mark.labels) if isinstance(mark, OneOf) else {f"{v:g}": f"{v:g}" for v in mark.values}
+    return (
+        dict(mark.labels) if isinstance(mark, OneOf) else {f"{v:g}": f"{v:g}" for v in mark.values}
+    )
 
 
-def entrants(base: Experiment, setting: str, values: Sequence[str], seeds: int) -> list[tuple[str, Experiment]]:
+def entrants(
+    base: Experiment, setting: str, values: Sequence[str], seeds: int
+) -> list[tuple[str, Experiment]]:
     """Each with its label. Those of one seed start from the same weights and order of samples."""
     if not 2 <= len(values) <= MOST_VALUES:
         raise PlaygroundError(f"Choose from 2 to {MOST_VALUES} values to race.")
@@ -51,4 +55,6 @@ def _changed(experiment: Experiment, setting: str, value: str) -> Experiment:
     if not any(bends):
         raise PlaygroundError("This network has no activation to change. Add a hidden layer.")
     layers = zip(experiment.layers, bends, strict=True)
-    return experiment.changed(layers=[each.changed(activation=value) if bend else each for each, bend in layers])
+    return experiment.changed(
+        layers=[each.changed(activation=value) if bend else each for each, bend in layers]
+    )

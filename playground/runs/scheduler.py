@@ -58,7 +58,10 @@ class Scheduler:
             if run.status is Status.TRAINING and run.pace.due <= time.monotonic():
                 was_busy = True
                 self._work(run)
-            is_due = time.monotonic() > self._saved_at.setdefault(run.id, time.monotonic()) + SAVE_SECONDS
+            is_due = (
+                time.monotonic()
+                > self._saved_at.setdefault(run.id, time.monotonic()) + SAVE_SECONDS
+            )
             # A run is saved before its test score is shown, so what has finished is never lost.
             is_settling = run.ending or run.status is not Status.TRAINING
             if not self._closed.is_set() and (is_due or (is_settling and not run.save_problem)):

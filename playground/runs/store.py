@@ -59,7 +59,9 @@ class Store:
     def summaries(self) -> list[Summary]:
         """The newest first."""
         with self._index() as index:
-            return [Summary(*row) for row in index.execute("SELECT * FROM runs ORDER BY created DESC")]
+            return [
+                Summary(*row) for row in index.execute("SELECT * FROM runs ORDER BY created DESC")
+            ]
 
     def next_number(self) -> int:
         with self._index() as index:
@@ -170,7 +172,9 @@ class Store:
         )
 
     def _list(self, index: sqlite3.Connection, summary: Summary) -> None:
-        index.execute(f"REPLACE INTO runs VALUES ({', '.join('?' * len(fields(Summary)))})", astuple(summary))
+        index.execute(
+            f"REPLACE INTO runs VALUES ({', '.join('?' * len(fields(Summary)))})", astuple(summary)
+        )
 
     @contextmanager
     def _index(self) -> Iterator[sqlite3.Connection]:
@@ -203,6 +207,19 @@ class Store:
                     try:
                         summary = self._summary(self.load(folder.name))
                     except PlaygroundError:
-                        summary = Summary(folder.name, folder.name, 0, "", "Damaged", 0, 0, None, None, 0, 0, "null")
+                        summary = Summary(
+                            folder.name,
+                            folder.name,
+                            0,
+                            "",
+                            "Damaged",
+                            0,
+                            0,
+                            None,
+                            None,
+                            0,
+                            0,
+                            "null",
+                        )
                     self._list(index, summary)
         self._is_indexed = True

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from playground.data.ink.strokes import rendered
-from playground.data.pictures import open_picture
+from playground.data.pictures import PICTURE_TYPES, open_picture
 from playground.errors import PlaygroundError
 from playground.ui.components import plain
 from playground.ui.form import choice, switch
@@ -12,7 +12,6 @@ from playground.ui.workspace import workspace
 
 SIDE = 340  # fits a phone that is 390 px wide
 PEN = 18
-PICTURE_TYPES = ["png", "jpg", "jpeg", "webp", "gif", "bmp", "tif", "tiff", "avif"]
 
 
 def picture_input(can_draw: bool) -> Picture | None:
@@ -21,7 +20,7 @@ def picture_input(can_draw: bool) -> Picture | None:
     sources = ["Draw", "Upload", "Camera"] if can_draw else ["Upload", "Camera"]
     source = switch("Picture from", "picture-source", sources)
     if source == "Draw":
-        _pad()
+        pad()
         return space.drawing
     return upload(camera=source == "Camera")
 
@@ -58,7 +57,7 @@ def _open(key: str) -> None:
         st.session_state["picture-problem"] = f"{file.name}: {error}"
 
 
-def _pad() -> None:
+def pad() -> None:
     from streamlit_drawable_canvas import st_canvas  # it can be imported only in a running app
 
     space, state = workspace(), st.session_state

@@ -29,7 +29,9 @@ def compare(runs: list[Run]) -> None:
     if len(runs) < 2:
         return
     with right:
-        differences = comparison.differences([run.name for run in runs], [run.experiment for run in runs])
+        differences = comparison.differences(
+            [run.name for run in runs], [run.experiment for run in runs]
+        )
         show(pictures.heading("Settings that differ") + differences, "differences")
         if len(runs) == 2:
             _disagreements(*runs)
@@ -41,7 +43,13 @@ def compare(runs: list[Run]) -> None:
         }
         for column, (cost, values) in zip(left.columns(2), costs.items(), strict=True):
             with column:
-                show(chart(comparison.trade_off(names, values, accuracies, cost), f"Accuracy against {cost}"), cost)
+                show(
+                    chart(
+                        comparison.trade_off(names, values, accuracies, cost),
+                        f"Accuracy against {cost}",
+                    ),
+                    cost,
+                )
 
 
 def _curves(groups: list[tuple[str, list[Run]]], with_table: bool = False) -> None:
@@ -51,7 +59,10 @@ def _curves(groups: list[tuple[str, list[Run]]], with_table: bool = False) -> No
     everyone = [run for _, runs in groups for run in runs]
 
     def panels() -> Panels:
-        tracks = [(name, [Track(run.history, run.steps_per_epoch) for run in runs]) for name, runs in groups]
+        tracks = [
+            (name, [Track(run.history, run.steps_per_epoch) for run in runs])
+            for name, runs in groups
+        ]
         view = measure, across, [run.id for run in everyone]
         curves = chart(comparison.overlay(tracks, across, measure), f"{measure} of each run", view)
         return {"overlay": curves} | ({"standings": _standings(groups)} if with_table else {})
@@ -66,14 +77,18 @@ def _standings(groups: list[tuple[str, list[Run]]]) -> str:
         known = [value for value in values if value is not None]
         if len(known) < len(values):
             return "–"
-        return f"{np.mean(known):.2%}" + (f" ({min(known):.2%} to {max(known):.2%})" if len(known) > 1 else "")
+        return f"{np.mean(known):.2%}" + (
+            f" ({min(known):.2%} to {max(known):.2%})" if len(known) > 1 else ""
+        )
 
     rows = [
         (
             name,
             ", ".join(sorted({run.status for run in runs})),
             f"{np.mean([run.step / run.course.end for run in runs]):.0%}",
-            spread([run.history.checks[-1].accuracy if run.history.checks else None for run in runs]),
+            spread(
+                [run.history.checks[-1].accuracy if run.history.checks else None for run in runs]
+            ),
             spread([run.test_accuracy for run in runs]),
             f"{np.mean([run.seconds for run in runs]):.1f}",
         )
@@ -101,22 +116,52 @@ def _disagreements(one: Run, other: Run) -> None:
         workspace().run = one
         subjects.inspect(one.experiment, pick)
 
-    show(html + subjects.gallery(one.experiment, "test", shown, captions), "disagreements", on_pick=look)
+    show(
+        html + subjects.gallery(one.experiment, "test", shown, captions),
+        "disagreements",
+        on_pick=look,
+    )
 
 
 def race() -> None:
     base = draft.current()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         titles = {name: races.title_of(name) for name in races.SETTINGS}
-        setting = choice(st.selectbox, "Setting", "race-setting", "optimizer", width=160, **listed(titles))
+        setting = choice(
+            st.selectbox, "Setting", "race-setting", "optimizer", width=160, **listed(titles)
+        )
         first = list(races.SETTINGS[setting])
-        values = choice(st.multiselect, "Values", f"race-{setting}", first, max_selections=races.MOST_VALUES, **listed(races.values_of(setting)))
-        seeds = choice(st.number_input, "Seeds", "race-seeds", 1, min_value=1, max_value=races.MOST_SEEDS, width=130, help="Repeat the race, to see how much is luck.")
-        has_started = st.button("Start the race", type="primary", disabled=not data_set(base.data).is_here)
-    st.caption(f"All else is as on the Train page ({plain(base.name)}), with the same first weights and order of samples.")
+        values = choice(
+            st.multiselect,
+            "Values",
+            f"race-{setting}",
+            first,
+            max_selections=races.MOST_VALUES,
+            **listed(races.values_of(setting)),
+        )
+        seeds = choice(
+            st.number_input,
+            "Seeds",
+            "race-seeds",
+            1,
+            min_value=1,
+            max_value=races.MOST_SEEDS,
+            width=130,
+            help="Repeat the race, to see how much is luck.",
+        )
+        has_started = st.button(
+            "Start the race", type="primary", disabled=not data_set(base.data).is_here
+        )
+    st.caption(
+        f"All else is as on the Train page ({plain(base.name)}), with the same first weights and order of samples."
+    )
     if has_started:
         try:
-            lab().start_race(races.title_of(setting), races.entrants(base, setting, values, seeds), *controls.run_options(base))
+            lab().start_race(
+                races.title_of(setting),
+                races.entrants(base, setting, values, seeds),
+                *controls.run_options(base),
+            )
         except PlaygroundError as error:
             st.error(plain(str(error)))
 
@@ -131,10 +176,22 @@ def race() -> None:
     if has_started:
         workspace().choices.pop("race", None)
     with st.container(horizontal=True, vertical_alignment="center"):
-        chosen = choice(st.selectbox, "Race", "race", next(iter(names)), width=320, label_visibility="collapsed", **listed(names))
+        chosen = choice(
+            st.selectbox,
+            "Race",
+            "race",
+            next(iter(names)),
+            width=320,
+            label_visibility="collapsed",
+            **listed(names),
+        )
         runs = [lab().run(id) for id in entries[chosen]]
         if going := [run for run in runs if not run.is_over]:
-            for label, command in (("Pause all", Run.pause), ("Resume all", Run.resume), ("Stop all", Run.stop)):
+            for label, command in (
+                ("Pause all", Run.pause),
+                ("Resume all", Run.resume),
+                ("Stop all", Run.stop),
+            ):
                 st.button(label, on_click=_command_all, args=(going, command))
     groups: dict[str, list[Run]] = defaultdict(list)
     for run in runs:

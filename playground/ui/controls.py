@@ -45,7 +45,9 @@ def buttons(can_train: bool) -> None:
         if run.status is Status.TRAINING and run.target == run.course.end:
             st.button("Pause", on_click=lab().command, args=(run, Run.pause), width=80)
         else:
-            st.button("Resume", type="primary", on_click=lab().command, args=(run, Run.resume), width=80)
+            st.button(
+                "Resume", type="primary", on_click=lab().command, args=(run, Run.resume), width=80
+            )
     can_step = is_going or can_train
     st.button(
         "Step",
@@ -62,7 +64,12 @@ def buttons(can_train: bool) -> None:
         help="Go to the end of the epoch, then pause.",
     )
     if run and is_going:
-        st.button("Stop", on_click=lab().command, args=(run, Run.stop), help="End the run, and score it on the test split.")
+        st.button(
+            "Stop",
+            on_click=lab().command,
+            args=(run, Run.stop),
+            help="End the run, and score it on the test split.",
+        )
     elif run and run.state:
         st.button(
             "Train further",

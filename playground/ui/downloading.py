@@ -2,8 +2,8 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from playground.data.catalog import DataSet
 from playground.data.downloads import download
+from playground.data.source import DataSet
 from playground.errors import PlaygroundError
 from playground.ui.components import plain
 

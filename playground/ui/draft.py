@@ -7,7 +7,8 @@ import streamlit as st
 from playground.data import sizing
 from playground.data.catalog import data_set
 from playground.errors import PlaygroundError
-from playground.experiment import Experiment, formats
+from playground.experiment import Data, Experiment, formats
+from playground.experiment.recipes import DEFAULT, recipes
 from playground.ui.components import mount, plain
 from playground.ui.workspace import workspace
 
@@ -23,6 +24,34 @@ def replace(experiment: Experiment) -> None:
 
 def change(section: str, **changes: object) -> None:
     replace(current().with_settings(section, **changes))
+
+
+def use_data(name: str) -> None:
+    """Other data keeps the network, unless that is for images and the data is not, or back."""
+    before = current()
+    source, after = data_set(Data(name=name)), before
+    if source.is_image != data_set(before.data).is_image:
+        after = recipes()[DEFAULT if source.is_image else "spirals"].experiment
+    usual_size = data_set(after.data).size
+    after = after.changed(data=Data(name=name, validation_share=after.data.validation_share))
+    if source.stored_at or not 0.5 < source.size / usual_size < 2:
+        after = _scaled(after, source.size)
+    if (after.layers, after.training) != (before.layers, before.training):
+        st.toast("The settings have changed to suit this data.")
+    replace(after)
+
+
+def validation_share_for(size: int) -> float:
+    return 0.2 if size < 10_000 else 0.05
+
+
+def _scaled(experiment: Experiment, size: int) -> Experiment:
+    """Three epochs teach nothing on fifty samples, and 150 take an hour on 60,000."""
+    batch_size = 16 if size < 300 else 32 if size < 10_000 else 128
+    experiment = experiment.with_settings("data", validation_share=validation_share_for(size))
+    experiment = experiment.with_settings("training", batch_size=batch_size)
+    epochs = round(1200 / sizing.steps_per_epoch(experiment))
+    return experiment.with_settings("training", epochs=min(max(epochs, 3), 150))
 
 
 def problem() -> PlaygroundError | None:

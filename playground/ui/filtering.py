@@ -5,11 +5,11 @@ from functools import cache
 
 import numpy as np
 import streamlit as st
-from PIL import Image, ImageOps
+from PIL import Image
 
 from playground.data import photo_filters
 from playground.data.photo_filters import Filters
-from playground.data.pictures import on_white
+from playground.data.pictures import fitted
 from playground.engine import tasks
 from playground.engine.records import Weights
 from playground.experiment import Architecture
@@ -45,7 +45,7 @@ def sample_photo(name: str) -> np.ndarray:
 
 
 def _fitted(image: Image.Image) -> np.ndarray:
-    return np.asarray(ImageOps.fit(on_white(image), (WIDTH, HEIGHT)), np.float32) / 255
+    return fitted(image, (HEIGHT, WIDTH, 3)).astype(np.float32) / 255
 
 
 def filters() -> tuple[Filters, Conv, Pool]:

@@ -43,7 +43,7 @@ class Focus:
 def choose(model: Model) -> Subject:
     space, name, test = workspace(), model.experiment.data.name, splits_of(model.experiment).test
     options = ["Test sample"]
-    options += ["My picture"] * (model.data_set.kind != "points")
+    options += ["My picture"] * model.data_set.is_image
     options += ["Chosen sample"] * bool(space.subject and space.subject.data == name)
     source = switch("Input", "input", options)
     if source == "Chosen sample" and space.subject:
@@ -179,7 +179,7 @@ def _subject(intact: Model, model: Model, subject: Subject, probabilities: np.nd
     if subject.pixels.ndim == 3:
         image = pictures.picture(pictures.raw(subject.pixels, source.brightest), 84, "The input")
     else:
-        values = zip(source.features, subject.pixels, strict=True)
+        values = zip(source.features[:6], subject.pixels, strict=False)
         image = "<br>".join(f"{escape(name)} = {value:.3g}" for name, value in values)
     truth = "" if subject.label is None else f" It is labelled {source.classes[subject.label]}."
     text = pictures.heading(f"The network says {says(probabilities)}.{truth}")

@@ -84,7 +84,7 @@ def _chart(model: Model, stage: Stage, places: np.ndarray, own: np.ndarray, meth
     source, samples = model.data_set, splits_of(model.experiment).validation[: len(places)]
     figure = map_figure(places, samples.labels, source.classes, own)
     content = chart(figure, f"{method} map of {stage.title}", (method, stage.name))
-    if source.kind == "points":
+    if not source.is_image:
         return content
     sheet = pictures.raw(samples.inputs.reshape(-1, *source.shape[1:]), source.brightest)
     return content | {"sheet": pictures.data_url(sheet)}

@@ -27,7 +27,9 @@ _feeds: WeakValueDictionary[str, "Live"] = WeakValueDictionary()
 class Live:
     """One to a page. `draw` also runs outside the page's script, so it must not use Streamlit."""
 
-    def __init__(self, draw: Callable[[], Panels] = dict, seconds: float = 1, runs: Sequence[Run] = ()) -> None:
+    def __init__(
+        self, draw: Callable[[], Panels] = dict, seconds: float = 1, runs: Sequence[Run] = ()
+    ) -> None:
         """It follows `runs`, or else the current run."""
         self._runs = runs
         self._draw, self._workspace = draw, workspace()

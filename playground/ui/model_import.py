@@ -14,7 +14,9 @@ from playground.ui.workspace import lab, workspace
 
 
 def importer() -> None:
-    upload = st.file_uploader("A .keras file, from this app or from your own notebook", type="keras", max_upload_size=200)
+    upload = st.file_uploader(
+        "A .keras file, from this app or from your own notebook", type="keras", max_upload_size=200
+    )
     if upload is None:
         return
     name = Path(upload.name).stem
@@ -25,7 +27,11 @@ def importer() -> None:
                 found = [] if file.experiment else adopting.trials(file, name, lab().predictor)
             st.session_state["model-file"] = upload.file_id, file, found
         _, file, found = st.session_state["model-file"]
-        model = file.model(file.experiment) if file.experiment else _ask(found[:6], adopting.clear_winner(file, found))
+        model = (
+            file.model(file.experiment)
+            if file.experiment
+            else _ask(found[:6], adopting.clear_winner(file, found))
+        )
         if model:
             splits_of(model.experiment)  # refuses a model whose data is not on this computer
     except PlaygroundError as error:
@@ -37,7 +43,11 @@ def importer() -> None:
 
 
 def _ask(found: list[adopting.Trial], winner: adopting.Trial | None) -> Model | None:
-    verdict = "One reading fits clearly." if winner else "No one reading fits clearly, so check your code."
+    verdict = (
+        "One reading fits clearly."
+        if winner
+        else "No one reading fits clearly, so check your code."
+    )
     number = st.radio(
         f"The file does not say what data it learned from, or how that was scaled. {verdict}",
         range(len(found)),

@@ -2,8 +2,8 @@ from dataclasses import dataclass, field
 
 from PIL import Image
 
-from playground.data.catalog import DataSet
 from playground.data.pictures import ALL_STEPS, Found, Steps, prepare
+from playground.data.source import DataSet
 
 
 @dataclass(eq=False)

@@ -92,7 +92,8 @@ def panels(
     nothing: Panels = {"answer": "", "others": "", "view": ""}
     source = model.data_set
     if picture is None:
-        wish = "Draw a digit, or several. The answer comes when you lift the pen."
+        what = "a digit, or several" if source.has_digits else "one of its classes"
+        wish = f"Draw {what}. The answer comes when you lift the pen."
         return {**nothing, "answer": wish if source.kind == "ink" else "Choose a picture."}
     try:
         found, probabilities = read(model, picture, probe)

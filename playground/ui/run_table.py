@@ -1,6 +1,7 @@
 """The list of stored runs, and what can be done with those that are ticked."""
 
 from datetime import datetime
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -31,7 +32,7 @@ def table() -> list[Summary]:
     frame["data"] = [titles.get(each.data, each.data) for each in summaries]
     frame["created"] = [datetime.fromtimestamp(each.created) for each in summaries]
     frame[["validation_accuracy", "test_accuracy"]] *= 100.0
-    columns = {
+    columns: dict[str, Any] = {
         "name": "Name",
         "data": "Data",
         "status": "Status",
@@ -97,14 +98,22 @@ def _single(run: Run) -> None:
         st.switch_page("pages/train.py")
     with st.popover("Rename"):
         key = f"name-{run.id}"
-        st.text_input("Name", run.name, max_chars=80, key=key, on_change=lambda: lab().rename(run, st.session_state[key]))
+        st.text_input(
+            "Name",
+            run.name,
+            max_chars=80,
+            key=key,
+            on_change=lambda: lab().rename(run, st.session_state[key]),
+        )
     with st.popover("Export", icon=":material/download:", disabled=run.state is None):
         export(run)
 
 
 def export(run: Run) -> None:
     descriptions = [each.description for each in exports.FORMATS.values()]
-    name = choice(st.radio, "Format", "format", "keras", options=list(exports.FORMATS), captions=descriptions)
+    name = choice(
+        st.radio, "Format", "format", "keras", options=list(exports.FORMATS), captions=descriptions
+    )
     format, wanted = exports.FORMATS[name], (run.id, run.step, name)
     if st.session_state.get("export", (None,))[0] != wanted:
         if not st.button("Make the file"):
@@ -112,8 +121,12 @@ def export(run: Run) -> None:
         with st.spinner("Converting, which takes a few seconds"):
             st.session_state.export = wanted, format.make(run, format.file_name)
     files = st.session_state.export[1]
-    file_name, content = next(iter(files.items())) if len(files) == 1 else (f"{name}.zip", exports.zipped(files))
-    st.download_button(f"Download {file_name}", content, file_name, type="primary", on_click="ignore")
+    file_name, content = (
+        next(iter(files.items())) if len(files) == 1 else (f"{name}.zip", exports.zipped(files))
+    )
+    st.download_button(
+        f"Download {file_name}", content, file_name, type="primary", on_click="ignore"
+    )
 
 
 def _delete(ticked: list[Summary]) -> None:

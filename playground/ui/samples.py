@@ -3,18 +3,48 @@
 import numpy as np
 import streamlit as st
 
-from playground.data.catalog import DataSet, data_set
+from playground.data.catalog import data_set
 from playground.data.samples import Samples
+from playground.data.source import DataSet
 from playground.data.splits import Splits, splits_of
 from playground.experiment import Experiment
 from playground.figures import pictures
 from playground.figures.counts import counts_figure
-from playground.ui import subjects
+from playground.ui import draft, plane, settings, subjects
 from playground.ui.components import chart, plain, show
+from playground.ui.downloading import offer_download
 from playground.ui.form import choice, switch
 from playground.ui.workspace import lab, workspace
 
 PER_CLASS = 10
+
+
+def look() -> None:
+    """The data that the next run will learn from."""
+    with st.container(horizontal=True, width=720):
+        settings.data_choice()
+    experiment = draft.current()
+    source = data_set(experiment.data)
+    st.caption(plain(source.credit))
+    if not offer_download(source):
+        return
+    splits = splits_of(experiment)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        if source.is_image:
+            by_class(experiment)
+        elif source.kind == "points":
+            show(plane.boundary_and_units(experiment, None)[0], "points")
+    with right if source.kind != "table" else left:
+        if source.is_image:
+            as_numbers(splits.training, source)
+        else:
+            st.markdown("**The first training samples, as the network gets them.**")
+            show(
+                pictures.feature_table(splits.training[:12], source.features, source.classes),
+                "rows",
+            )
+    counts(splits, source)
 
 
 def counts(splits: Splits, source: DataSet) -> None:
@@ -69,10 +99,3 @@ def as_numbers(training: Samples, source: DataSet) -> None:
     planes = ["Red", "Green", "Blue"]
     channel = planes.index(switch("Colour", "plane", planes)) if pixels.shape[-1] == 3 else 0
     show(pictures.numbers(pixels[..., channel], source.brightest), "numbers")
-
-
-def as_table(training: Samples, source: DataSet) -> None:
-    st.markdown("**The first training samples, as the network gets them.**")
-    first = training[:8]
-    columns = dict(zip(source.features, first.inputs.T, strict=True))
-    st.dataframe({**columns, "label": [source.classes[label] for label in first.labels]})

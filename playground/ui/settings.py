@@ -4,13 +4,13 @@ from functools import partial
 
 import streamlit as st
 
-from playground.data.catalog import DATA_SETS, data_set
+from playground.data.catalog import data_set, data_sets
 from playground.data.splits import splits_of
 from playground.engine import tasks
 from playground.errors import PlaygroundError
 from playground.experiment import Augmentation, Data, Experiment, formats
 from playground.experiment.optimizers import OPTIMIZERS
-from playground.experiment.recipes import DEFAULT, recipes
+from playground.experiment.recipes import recipes
 from playground.figures import pictures
 from playground.ui import draft
 from playground.ui.components import plain, show
@@ -37,7 +37,7 @@ def sidebar() -> None:
         "Device": _device,
         "Save, open and share": _files,
     }
-    if data_set(experiment.data).kind == "points":
+    if not data_set(experiment.data).is_image:
         del sections["Augmentation"]
     for title, draw in sections.items():
         # Only open sections are drawn, which keeps every click on the page quick.
@@ -49,13 +49,14 @@ def sidebar() -> None:
 
 def data_choice() -> None:
     data, field = draft.current().data, Data.model_fields["name"]
-    titles = {name: each.title for name, each in DATA_SETS.items()}
+    titles = {name: each.title for name, each in data_sets().items()}
+    titles.setdefault(data.name, data_set(data).title)
     control(
         st.selectbox,
         "Data",
         "data.name",
         data.name,
-        _change_data,
+        draft.use_data,
         help=field.description,
         **listed(titles),
     )
@@ -87,21 +88,9 @@ def _recipe(experiment: Experiment) -> None:
 def _change_rate(learning_rate: float) -> None:
     draft.change("training", learning_rate=learning_rate)
     if (run := workspace().run) and not run.is_over:
-        lab().command(run, lambda run: run.set_learning_rate(draft.current().training.learning_rate))
-
-
-def _change_data(name: str) -> None:
-    """Other data keeps the network, unless it goes from images to points or back."""
-    before = draft.current()
-    after = before.changed(data=Data(name=name, validation_share=before.data.validation_share))
-    was_points, is_points = (data_set(each.data).kind == "points" for each in (before, after))
-    if was_points != is_points:
-        start = recipes()["spirals" if is_points else DEFAULT].experiment
-        after = start.with_settings("data", name=name)
-        st.toast(
-            "That is another kind of data, so the network and settings have changed to suit it."
+        lab().command(
+            run, lambda run: run.set_learning_rate(draft.current().training.learning_rate)
         )
-    draft.replace(after)
 
 
 def _training(experiment: Experiment) -> None:
@@ -120,7 +109,7 @@ def _data(_: Experiment) -> None:
 def _augmentation(experiment: Experiment) -> None:
     source = data_set(experiment.data)
     _settings("augmentation", *(name for name in Augmentation.model_fields if name != "styles"))
-    if experiment.augmentation.warps and not source.missing_files:
+    if experiment.augmentation.warps and source.is_here:
         originals = splits_of(experiment).training.inputs[:3]
         with st.spinner("Making examples"):
             variants = lab().ask(tasks.augmented, experiment, originals.repeat(4, axis=0))
@@ -133,7 +122,7 @@ def _augmentation(experiment: Experiment) -> None:
             for row in variants.reshape(-1, 4, *source.shape)
         )
         show("".join(rows), "augmentation-preview")
-    if source.kind == "ink":
+    if source.has_digits:
         from playground.data.ink.styles import generated_digits  # SciPy is slow to import
 
         _settings("augmentation", "styles")

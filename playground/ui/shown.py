@@ -4,7 +4,6 @@ from typing import NoReturn
 
 import streamlit as st
 
-from playground.engine.records import Model
 from playground.errors import PlaygroundError
 from playground.runs.run import Run
 from playground.ui.components import plain

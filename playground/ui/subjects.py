@@ -31,6 +31,10 @@ def gallery(
     if source.kind == "points":
         plane, _ = plane_and_dots(experiment.data, experiment.training.seed)
         return f'<div style="max-width:320px">{plane.figure(plane.dots(samples))}</div>'
+    if source.kind == "table":
+        return pictures.feature_table(
+            samples[:12], source.features, source.classes, list(captions)[:12]
+        )
     images = (pictures.raw(image, source.brightest) for image in samples.inputs)
     return pictures.gallery(images, captions, side, wrong, [f"{split}:{row}" for row in rows])
 

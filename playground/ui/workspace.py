@@ -36,6 +36,8 @@ class Workspace:
     own_samples: dict[str, list[tuple[np.ndarray, int]]] = field(
         default_factory=dict
     )  # by data set
+    sketches: list[tuple[np.ndarray, str]] = field(default_factory=list)  # data in the making
+    clicks: list[list[tuple[np.ndarray, str]]] = field(default_factory=list)
     tuning_reports: dict[str, list[tuple[str, ...]]] = field(default_factory=dict)  # by run
 
     @property

@@ -113,7 +113,7 @@ def test_a_saved_model_gives_the_same_answers_in_plain_keras(tmp_path):
     from playground.engine.reading import read_model
 
     run = trained(small(EVERY_KIND))
-    files.save(run.model, tmp_path / "model.keras")
+    (tmp_path / "model.keras").write_bytes(files.keras_file(run.model))
     inputs = splits_of(run.experiment).test.inputs
     stock = keras.saving.load_model(tmp_path / "model.keras")
     assert {type(layer).__module__.split(".")[0] for layer in stock.layers} == {"keras"}

@@ -75,4 +75,5 @@ def open_app(script, monkeypatch):
         "streamlit.runtime.scriptrunner.script_runner._clean_problem_modules", lambda: None
     )
     workspace.cache_clear()
+    monkeypatch.setattr(lab(), "latest", lambda: None)  # as on the first day
     return lambda query=None: App(script, query)

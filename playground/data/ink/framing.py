@@ -20,7 +20,11 @@ class Frame:
     pen: float  # a typical stroke's width, as a share of the digit's size
 
 
-FRAMES = {28: Frame(28, 20, 20, pen=0.125), 8: Frame(8, 8, 6, pen=0.2)}
+def frame_for(side: int) -> Frame:
+    """MNIST's proportions; but the 8×8 digits, like any so tiny, fill their frame."""
+    if side < 14:
+        return Frame(side, side, side * 3 // 4, pen=0.2)
+    return Frame(side, round(side * 20 / 28), round(side * 20 / 28), pen=0.125)
 
 
 def cropped(ink: np.ndarray) -> np.ndarray:

@@ -63,6 +63,16 @@ def find_digits(ink: np.ndarray) -> list[Blot]:
     return _in_reading_order([blot for blot in blots if blot.height >= 0.4 * tallest])
 
 
+def without_specks(ink: np.ndarray) -> Blot:
+    """All the ink as one drawing. Dots and other small marks count only if they are near the rest."""
+    pieces = _pieces(ink)
+    whole = sum(pieces[1:], pieces[0])
+    left, top, right, bottom = whole.box
+    reach, pixels = max(whole.width, whole.height) / 4, np.argwhere(ink > 0)
+    is_near = (pixels >= (top - reach, left - reach)) & (pixels < (bottom + reach, right + reach))
+    return Blot(pixels[is_near.all(axis=1)])
+
+
 def _pieces(ink: np.ndarray) -> list[Blot]:
     labels, _ = ndimage.label(ink > 0, NEIGHBOURS)
     places = ndimage.find_objects(labels)

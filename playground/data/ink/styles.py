@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy.interpolate import CubicSpline
 
-from playground.data.ink.framing import FRAMES, WORKING_SIDE, Frame, framed
+from playground.data.ink.framing import WORKING_SIDE, Frame, frame_for, framed
 from playground.data.ink.strokes import draw_line
 from playground.data.samples import Samples
 
@@ -17,7 +17,7 @@ from playground.data.samples import Samples
 def generated_digits(count: int, side: int, brightest: int, seed: int) -> Samples:
     rng = np.random.default_rng([seed, 4])
     labels = np.arange(count) % 10
-    images = [_drawn(pen_paths(int(label), rng), FRAMES[side], rng) for label in labels]
+    images = [_drawn(pen_paths(int(label), rng), frame_for(side), rng) for label in labels]
     return Samples.of(np.rint(np.array(images) * brightest).astype(np.uint8), labels)
 
 

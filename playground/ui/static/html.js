@@ -28,7 +28,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
   root.update = (innerHTML) =>
     patchChildren(root, Object.assign(document.createElement("template"), { innerHTML }).content);
   root.update(data.content);
-  root.onclick = ({ target }) => {
+  root.onclick = ({ target, clientX, clientY }) => {
+    const box = target.closest("[data-place]")?.getBoundingClientRect();
+    if (box) setTriggerValue("pick", [(clientX - box.x) / box.width, (clientY - box.y) / box.height]);
     const picked = target.closest("[data-pick]");
     if (picked && data.picks) setTriggerValue("pick", picked.dataset.pick);
   };

@@ -1,0 +1,225 @@
+"""Tables with a sample in each row: of pixels, or of features."""
+
+import csv
+import math
+import re
+import warnings
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from playground.data.importing.columns import (
+    ChoiceError,
+    as_numbers,
+    column_named,
+    guess_label,
+    is_missing,
+    names_of,
+)
+from playground.data.importing.entries import Entry
+from playground.data.importing.layout import Layout, layout_of
+from playground.data.importing.understood import Options, Report, Understood, check_size
+from playground.errors import PlaygroundError
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".xlsx")
+PIXEL_NAME = re.compile(r"(pixel|pix|px|p)?[_ ]?\d+(x\d+)?", re.IGNORECASE)
+ROW_NUMBER_NAME = re.compile(r"id|index|no\.?|#|unnamed: 0|.*[ _]id", re.IGNORECASE)
+MAX_FEATURE_CELLS = 20_000_000
+LeftOut = list[tuple[str, str]]
+
+
+def read(entry: Entry, options: Options, report: Report) -> Understood:
+    try:
+        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+            layout = layout_of(entry)
+            pixels = _pixel_columns(layout, options)
+            return (
+                _pixel_table(layout, *pixels, report)
+                if pixels
+                else _feature_table(layout, options, report)
+            )
+    except UnicodeDecodeError:
+        raise PlaygroundError('It is not UTF-8 text. Save it again as "CSV UTF-8".') from None
+    except (pd.errors.ParserError, pd.errors.ParserWarning, csv.Error) as error:
+        detail = str(error).rpartition(": ")[2].strip()
+        raise PlaygroundError(
+            f"Its rows are uneven ({detail}). Look for a stray separator or quote mark."
+        ) from None
+
+
+def _pixel_columns(layout: Layout, options: Options) -> tuple[int, list[int]] | None:
+    """The label's column and the pixels' columns, if this is a table of square images."""
+    names = names_of(layout)
+    filled = [
+        n
+        for n in range(layout.width)
+        if any(row[n : n + 1] not in ([], [""]) for row in layout.head)
+    ]
+    named = [n for n in filled if layout.header is None or PIXEL_NAME.fullmatch(names[n])]
+
+    def is_square(count: int) -> bool:
+        return count >= 64 and math.isqrt(count) ** 2 == count
+
+    if options.features or not (is_square(len(named)) or is_square(len(named) - 1)):
+        return None
+    if options.label:
+        label = column_named(options.label, names)
+    else:
+        # A corner pixel is nearly always blank or takes very many values; a label does neither.
+        others = [n for n in filled if n not in named and not _numbers_rows(layout, n)]
+        ends = others if is_square(len(named)) else [named[0], named[-1]]
+        likely = [n for n in ends if others or _varies_like_labels(layout, n)] or _ends_that_vary(
+            layout, ends
+        )
+        if not ends:
+            raise PlaygroundError(
+                "It has pixels but no labels, as a competition's test file does. Use the training file."
+            )
+        if len(likely) != 1:
+            raise ChoiceError(
+                "Either end could hold the labels. Choose the label column.",
+                [names[n] for n in ends],
+            )
+        label = likely[0]
+    pixels = [n for n in named if n != label]
+    return (label, pixels) if is_square(len(pixels)) else None
+
+
+def _numbers_rows(layout: Layout, column: int) -> bool:
+    name = (layout.header or ("?",) * layout.width)[column : column + 1]
+    return name in ((), ("",)) or ROW_NUMBER_NAME.fullmatch(name[0]) is not None
+
+
+def _varies_like_labels(layout: Layout, column: int) -> bool:
+    counts = Counter(row[column] for row in layout.head if len(row) > column)
+    return max(counts.values()) < 0.8 * len(layout.head) and len(counts) <= max(
+        0.5 * len(layout.head), 10
+    )
+
+
+def _ends_that_vary(layout: Layout, ends: list[int]) -> list[int]:
+    """For a file that is sorted by label, whose first rows tell nothing."""
+    counts = pd.concat([chunk[ends] for chunk, _ in layout.chunks(as_text=False)]) if ends else None
+    return [
+        n for n in ends if counts is not None and counts[n].value_counts(normalize=True).max() < 0.8
+    ]
+
+
+def _pixel_table(layout: Layout, label: int, pixels: list[int], report: Report) -> Understood:
+    side, names = math.isqrt(len(pixels)), names_of(layout)
+    images, labels, size = [], [], 0
+    left_out: LeftOut = []
+    for chunk, share in layout.chunks(as_text=False):
+        chunk = chunk.dropna(how="all")
+        for column in chunk.select_dtypes(exclude="number").columns.intersection(pixels):
+            chunk[column] = pd.to_numeric(
+                chunk[column].astype(str).str.replace(",", "."), errors="coerce"
+            )
+        values = chunk[pixels].to_numpy(np.float32)
+        keep = _whole_rows(
+            chunk, layout, label, ~np.isfinite(values), [names[n] for n in pixels], left_out
+        )
+        values = values[keep].reshape(-1, side, side)
+        with np.errstate(invalid="ignore"):
+            as_bytes = values.astype(np.uint8)
+        images.append(as_bytes if np.array_equal(as_bytes, values) else values)
+        labels.append(chunk[label].to_numpy()[keep].astype(str))
+        size += images[-1].nbytes
+        check_size(size)
+        report(share)
+    return Understood.of(np.concatenate(images), np.concatenate(labels), left_out=left_out)
+
+
+def _feature_table(layout: Layout, options: Options, report: Report) -> Understood:
+    chunks, names = [], names_of(layout)
+    for chunk, share in layout.chunks(as_text=True):
+        chunks.append(chunk)
+        if sum(each.size for each in chunks) > MAX_FEATURE_CELLS:
+            raise PlaygroundError(
+                f"It has over {MAX_FEATURE_CELLS:,} cells, which is the limit. Use a part of it."
+            )
+        report(share / 2)
+    table = pd.concat(chunks).fillna("").apply(lambda column: column.str.strip())
+    table = table[(table != "").any(axis=1)]
+    if layout.header:  # as where two files were joined
+        table = table[(table[list(range(len(layout.header)))] != list(layout.header)).any(axis=1)]
+    filled = [n for n in range(layout.width) if not is_missing(table[n]).all()]
+    if not filled:
+        raise PlaygroundError(
+            "The table has a header but no rows. Check that it is the right file."
+        )
+    label = (
+        column_named(options.label, names)
+        if options.label
+        else guess_label(table[filled], names, bool(layout.header))
+    )
+
+    left_out: LeftOut = []
+    wanted = [column_named(name, names) for name in options.features] or [
+        n for n in filled if n != label
+    ]
+    if label in wanted:
+        raise PlaygroundError(
+            f"{names[label]} cannot be both the label and a feature. Leave it out of the features."
+        )
+    numbers = as_numbers(table[wanted], names, layout.separator)
+    for column in wanted:
+        is_text = numbers[column].notna().sum() <= (~is_missing(table[column])).sum() / 2
+        if is_text and options.features:
+            raise PlaygroundError(
+                f"The column {names[column]} holds text. Features must be numbers."
+            )
+        if is_text or (
+            not options.features and _numbers_rows(layout, column) and table[column].is_unique
+        ):
+            left_out.append(
+                (
+                    f"Column {names[column]}",
+                    "It holds text." if is_text else "It only numbers the rows.",
+                )
+            )
+            del numbers[column]
+    if numbers.columns.empty:
+        raise PlaygroundError(
+            "No column holds numbers to learn from. Add some, or choose another label."
+        )
+    features = [names[n] for n in numbers.columns]
+    values = numbers.to_numpy(float)
+    keep = _whole_rows(table, layout, label, ~(np.abs(values) < 1e30), features, left_out)
+    columns = tuple(names[n] for n in filled)
+    try:
+        return Understood.of(
+            values[keep],
+            table[label][keep],
+            features=tuple(features),
+            columns=columns,
+            label=names[label],
+            left_out=left_out,
+        ).checked(options)
+    except PlaygroundError as error:  # another label column may be the remedy
+        raise ChoiceError(f"With {names[label]} as the label: {error}", list(columns)) from None
+
+
+def _whole_rows(
+    table: pd.DataFrame,
+    layout: Layout,
+    label: int,
+    gaps: np.ndarray,
+    names: list[str],
+    left_out: LeftOut,
+) -> np.ndarray:
+    """Which rows can be used. The others go in `left_out`."""
+    labels = table[label].fillna("").astype(str).str.strip()
+    unlabelled = labels.str.lower().isin(("", "nan", "n/a", "#n/a", "?")).to_numpy()
+    too_long = (table[layout.width].fillna("") != "").to_numpy()
+    faulty = unlabelled | too_long | gaps.any(axis=1)
+    for row in np.flatnonzero(faulty):
+        if too_long[row]:
+            reason = "It has more cells than the others."
+        elif unlabelled[row]:
+            reason = "It has no label."
+        else:
+            reason = f"Its {names[gaps[row].argmax()]} is missing, or not a number."
+        left_out.append((f"Row {table.index[row]}", reason))
+    return ~faulty

@@ -1,0 +1,115 @@
+"""Each export, in its real runtime. The web export is with the browser tests."""
+
+import io
+import json
+import subprocess
+import sys
+
+import numpy as np
+import onnxruntime
+import pandas as pd
+import pytest
+
+from playground.data.sizing import architecture_of
+from playground.data.splits import splits_of
+from playground.engine import files
+from playground.experiment.optimizers import OPTIMIZERS
+from playground.experiment.schedules import SCHEDULES
+from playground.exports import FORMATS
+from playground.exports.script import script
+from tests.support import EVERY_KIND, FOR_EXPORT, assert_same_answers, command, small, trained
+
+
+@pytest.fixture(scope="module", params=FOR_EXPORT)
+def run(request):
+    return trained(FOR_EXPORT[request.param])
+
+
+def inputs_of(run):
+    return splits_of(run.experiment).test.inputs[:400].astype(np.float32)
+
+
+def test_onnx(run):
+    session = onnxruntime.InferenceSession(files.onnx_file(run.model))
+    assert_same_answers(session.run(None, {session.get_inputs()[0].name: inputs_of(run)})[0], run)
+    assert (
+        tuple(json.loads(session.get_modelmeta().custom_metadata_map["classes"]))
+        == run.model.data_set.classes
+    )
+
+
+def test_tflite(run):
+    litert = pytest.importorskip("ai_edge_litert.interpreter")
+    runner = litert.Interpreter(model_content=files.tflite_file(run.model)).get_signature_runner()
+    (answers,) = runner(**dict.fromkeys(runner.get_input_details(), inputs_of(run))).values()
+    assert_same_answers(answers, run)
+
+
+def test_the_curves(run):
+    table = pd.read_csv(io.BytesIO(FORMATS["csv"].make(run, "c.csv")["c.csv"]))
+    np.testing.assert_allclose(table["loss"], run.history.batches[:, 0], rtol=1e-5)
+    scored = table.dropna(subset="validation_accuracy")
+    assert scored["epoch"].tolist() == list(range(1, run.experiment.training.epochs + 1))
+    assert table["seconds"].is_monotonic_increasing
+
+
+def test_the_script_trains_as_well_without_our_package(tmp_path):
+    layers = [
+        {"kind": "conv"},
+        {"kind": "batch_norm", "activation": "gelu"},
+        {"kind": "pool"},
+        {"kind": "dropout"},
+    ]
+    warp = {"shift": 0.03, "rotation": 5, "zoom": 0.03, "shear": 0.03}
+    run = trained(
+        small(
+            layers,
+            None,
+            warp,
+            epochs=15,
+            schedule="warm_cosine",
+            label_smoothing=0.1,
+            l2=1e-4,
+            patience=9,
+        )
+    )
+    for name, content in FORMATS["python"].make(run, "mine.py").items():
+        (tmp_path / name).write_bytes(content)
+    assert "playground" not in (tmp_path / "mine.py").read_text()
+    output = subprocess.check_output([sys.executable, tmp_path / "mine.py"], text=True)
+    assert float(output.split()[-1]) == pytest.approx(run.test_accuracy, abs=0.02)
+
+
+@pytest.mark.parametrize(("optimizer", "schedule"), zip(OPTIMIZERS, [*SCHEDULES] * 2, strict=False))
+def test_the_script_builds_the_same_network_optimizer_and_schedule(tmp_path, optimizer, schedule):
+    from playground.runs.run import Run
+
+    run = Run(small(EVERY_KIND, optimizer=optimizer, schedule=schedule, epochs=100), "test")
+    (tmp_path / "s-data.npz").write_bytes(FORMATS["python"].make(run, "s.py")["s-data.npz"])
+    scope = {"__file__": str(tmp_path / "s.py")}
+    exec(script(run.experiment).partition("model.fit(")[0], scope)
+    model = scope["model"]
+    assert model.count_params() == architecture_of(run.experiment).parameters
+    for step in 60, 700, 1200:
+        model.optimizer.iterations.assign(step)
+        assert float(model.optimizer.learning_rate) == pytest.approx(
+            run.course.rates(np.array(step)), rel=0.02
+        )
+
+
+def test_the_export_command(tmp_path):
+    assert (
+        command("export", "reader", "--format", "onnx", "--out", tmp_path / "m.onnx").returncode
+        == 0
+    )
+    assert onnxruntime.InferenceSession(tmp_path / "m.onnx").get_inputs()[0].shape[1:] == [
+        28,
+        28,
+        1,
+    ]
+    command("export", "reader", "--format", "web", "--out", tmp_path / "site")
+    assert {path.name for path in (tmp_path / "site").iterdir()} == {
+        "index.html",
+        "model.json",
+        "model.weights.bin",
+    }
