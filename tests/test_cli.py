@@ -53,7 +53,7 @@ def test_predict_reads_digits_and_numbers_and_a_bad_file_costs_only_itself(tmp_p
     [
         ("train nonsense", "neither a recipe nor a file"),
         ("train lenet --epochs 0", "training.epochs"),
-        ("train lenet --epochs lots", "not a valid int"),
+        ("train lenet --epochs lots", "--epochs"),
         ("train lenet --out model.h5", ".keras"),
         ("train lenet --out nowhere/model.keras", "Cannot write"),
         ("evaluate missing.keras mnist", "no model"),

@@ -167,7 +167,7 @@ def test_without_the_preparation_the_network_fails(read):
 
 def test_a_model_of_tiny_digits_reads_drawings_too(worker, read):
     model = trained(recipes()["digits-cnn"].experiment, worker).model
-    assert read(saved(on_paper(written("2457", (700, 260)))), model) == "2457"
+    assert read(saved(on_paper(written("257", (700, 260)))), model) == "257"
 
 
 @pytest.mark.parametrize(

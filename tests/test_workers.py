@@ -37,8 +37,8 @@ def test_an_error_in_the_engine_becomes_a_message(worker):
 def test_asking_for_a_gpu_that_is_not_there_is_explained(worker):
     if "GPU" in worker.submit(tasks.devices).result():
         pytest.skip("there is a GPU")
-    run = go(Run(small(), "test", "GPU"), worker)
-    assert run.status is Status.FAILED and "No GPU" in run.note
+    with pytest.raises(PlaygroundError, match="No GPU"):
+        go(Run(small(), "test", "GPU"), worker)
 
 
 def test_jax_trains_and_predicts_as_tensorflow_does(worker):

@@ -24,7 +24,7 @@ def main() -> None:
     try:
         sys.exit(app(prog_name="playground", standalone_mode=False))
     except typer.TyperException as error:
-        _fail(f"{error.format_message()} See playground --help.", status=2)
+        _fail(f"{error.format_message().rstrip('.')}. See playground --help.", status=2)
     except PlaygroundError as error:
         _fail(str(error))
     except OSError as error:

@@ -59,7 +59,8 @@ def open_picture(file: Path | IO[bytes], longest_side: int = LONGEST_SIDE) -> Im
             opened.draft(
                 None, (math.ceil(opened.width / shrink), math.ceil(opened.height / shrink))
             )
-            picture = ImageOps.exif_transpose(opened)
+            ImageOps.exif_transpose(opened, in_place=True)
+            picture: Image.Image = opened
     except Image.DecompressionBombError:
         raise too_large from None
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
@@ -69,7 +70,8 @@ def open_picture(file: Path | IO[bytes], longest_side: int = LONGEST_SIDE) -> Im
     if picture.mode.startswith(("I", "F")):  # Pillow would clip these at 255, not scale them
         values = np.nan_to_num(np.asarray(picture, np.float32)).clip(0)
         picture = Image.fromarray((values * (255 / (values.max() or 1))).astype(np.uint8))
-    picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
+    if picture.mode != (mode := "RGBA" if picture.has_transparency_data else "RGB"):
+        picture = picture.convert(mode)
     picture.thumbnail((longest_side, longest_side), Image.Resampling.BILINEAR)
     return picture
 

@@ -49,6 +49,17 @@ def onnx_file(model: Model) -> bytes:
     import onnx
 
     converted = onnx.load_from_string(_exported(model, "onnx"))
+    # GELU comes out as Erfc, which ONNX does not have. It is 1 - Erf.
+    nodes, make = [], onnx.helper.make_node
+    for node in converted.graph.node:
+        if node.op_type == "Erfc":
+            erf, one = f"{node.name}/erf", f"{node.name}/one"
+            nodes += [make("Constant", [], [one], value_float=1.0), make("Erf", node.input, [erf])]
+            node = make("Sub", [one, erf], node.output)
+        nodes.append(node)
+    del converted.graph.node[:]
+    converted.graph.node.extend(nodes)
+    onnx.checker.check_model(converted)
     onnx.helper.set_model_props(converted, {"classes": json.dumps(model.data_set.classes)})
     return converted.SerializeToString()
 

@@ -31,7 +31,8 @@ print("Classes:", ascii(data["classes"].tolist()))
 
 
 def split(name):
-    return data[f"x_{name}"].astype("float32"), keras.utils.to_categorical(data[f"y_{name}"], $classes)
+    targets = keras.utils.to_categorical(data[f"y_{name}"], $classes)$smoothing
+    return data[f"x_{name}"].astype("float32"), targets
 
 
 x_train, y_train = split("train")
@@ -54,14 +55,13 @@ model.compile(
     loss=$loss,
     metrics=["accuracy"],
 )
-$smoothing\
 model.fit(
     x_train,
     y_train,
     batch_size=$batch_size,
     epochs=$epochs,
     validation_data=split("validation"),
-$callbacks\
+${callbacks}\
     verbose=2,
 )
 print("Test accuracy:", model.evaluate(*split("test"), verbose=0)[1])
@@ -89,7 +89,7 @@ def script(experiment: Experiment) -> str:
         weights += f', "kernel_regularizer": keras.regularizers.L1L2({t.l1}, {t.l2})'
     rate = SCHEDULES[t.schedule].in_keras
     stopping = f"keras.callbacks.EarlyStopping(patience={t.patience}, restore_best_weights=True)"
-    smoothed = f"y_train = y_train * {1 - t.label_smoothing:g} + {t.label_smoothing} / {architecture.class_count}"
+    smoothed = f" * {1 - t.label_smoothing:g} + {t.label_smoothing} / {architecture.class_count}"
     return SCRIPT.substitute(
         dict(t),
         classes=architecture.class_count,
@@ -102,7 +102,7 @@ def script(experiment: Experiment) -> str:
         steps=steps_per_epoch(experiment) * t.epochs,
         optimizer=OPTIMIZERS[t.optimizer].in_keras.format(rate=rate, **dict(t)),
         loss='"categorical_crossentropy"' if t.loss == "cross_entropy" else f'"{t.loss}"',
-        smoothing=f"{smoothed}  # label smoothing\n" if t.label_smoothing else "",
+        smoothing=smoothed if t.label_smoothing else "",
         callbacks=f"    callbacks=[{stopping}],\n" if t.patience else "",
     )
 

@@ -27,7 +27,7 @@ def show(content: Content, key: str, on_pick: OnPick = None, edition: str = "") 
     """`on_pick` hears of clicks: on a heatmap's cell, or on an element that has `data-pick`."""
     name = "html" if isinstance(content, str) else content["component"]
     data = {"content": content, "panel": key, "edition": edition, "picks": bool(on_pick)}
-    mount(name, key, data, on_pick)
+    mount(name, f"panel-{key}", data, on_pick)
 
 
 def mount(name: str, key: str, data: object, on_pick: OnPick = None) -> None:

@@ -77,7 +77,8 @@ def test_the_script_trains_as_well_without_our_package(tmp_path):
         (tmp_path / name).write_bytes(content)
     assert "playground" not in (tmp_path / "mine.py").read_text()
     output = subprocess.check_output([sys.executable, tmp_path / "mine.py"], text=True)
-    assert float(output.split()[-1]) == pytest.approx(run.test_accuracy, abs=0.02)
+    # Two scores near 97% on 400 samples differ with a standard error of 1.2 points.
+    assert float(output.split()[-1]) == pytest.approx(run.test_accuracy, abs=0.03)
 
 
 @pytest.mark.parametrize(("optimizer", "schedule"), zip(OPTIMIZERS, [*SCHEDULES] * 2, strict=False))

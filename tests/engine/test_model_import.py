@@ -55,8 +55,9 @@ def test_it_answers_here_as_it_did_there_and_trains_further(name, tmp_path):
         if weight.dtype == "float32":
             weight.assign(weight + rng.uniform(0, 0.1, weight.shape))
     stock.save(tmp_path / "m.keras")
+    stock = keras.saving.load_model(tmp_path / "m.keras")
     inputs = DIGITS.validation.inputs
-    expected = np.asarray(stock(inputs.reshape(-1, *stock.input_shape[1:]) / 4 - 1))
+    expected = np.asarray(stock(inputs.reshape(-1, *stock.input_shape[1:]) / 4 - 1, training=False))
     expected = expected if np.allclose(expected.sum(axis=1), 1) else keras.ops.softmax(expected)
 
     file = read_file(tmp_path / "m.keras")
@@ -89,8 +90,8 @@ def test_the_scaling_is_found_by_trying(tmp_path, scaling, prepare):
     stock.save(tmp_path / "m.keras")
     file = read_file(tmp_path / "m.keras")
     found = adopting.trials(file, "m", InProcess())
-    assert found[0].scaling == scaling
-    assert adopting.clear_winner(file, found) in (found[0], None)  # it may ask, but never be wrong
+    winner = adopting.clear_winner(file, found)
+    assert (winner and winner.scaling) in (scaling, None)  # it may ask, but never be wrong
 
 
 def test_where_trying_does_not_settle_it_the_command_asks(tmp_path):

@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ class App:
     """AppTest, with widgets found by label and our own components by key."""
 
     def __init__(self, script, query=None):
+        sys.modules.pop("streamlit_drawable_canvas", None)  # it registers with one runtime only
         self.test = AppTest.from_file(script, default_timeout=90)
         self.test.query_params.update(query or {})
         self.refresh()

@@ -13,7 +13,7 @@ def test_rename_export_compare_clone_and_delete(open_app):
     first = app.train()
     second = app.set("Optimizer", "sgd").train()
     app.choose(ticked=[first.id, second.id]).open("runs")
-    assert "<td>Optimizer</td><td>sgd</td><td>adam</td></tr></table>" in app.panel("differences")
+    assert "<td>Optimizer</td><td>adam</td><td>sgd</td></tr></table>" in app.panel("differences")
     different = np.sum(first.test_probabilities.argmax(1) != second.test_probabilities.argmax(1))
     assert f"disagree on {different} of 400" in app.panel("disagreements")
 

@@ -53,7 +53,9 @@ def with_pen(ink: np.ndarray, pen: float) -> np.ndarray:
 
 def stroke_width(ink: np.ndarray) -> float:
     """A long stroke's area is its width times half its outline."""
-    outline = np.hypot(*np.gradient(np.pad(ink, 2))).sum()
+    page = np.pad(ink, 2)
+    down, across = page[2:, 1:-1] - page[:-2, 1:-1], page[1:-1, 2:] - page[1:-1, :-2]
+    outline = np.sqrt(down**2 + across**2).sum() / 2
     return float(2 * ink.sum() / outline)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from playground.data.ink.paper import NEIGHBOURS
+from playground.data.ink.paper import NEIGHBOURS, bounds
 from playground.errors import PlaygroundError
 
 MAX_PIECES = 120
@@ -23,7 +23,7 @@ class Blot:
     @cached_property
     def box(self) -> tuple[int, int, int, int]:
         """Left, top, right, bottom."""
-        (top, left), (bottom, right) = self.pixels.min(axis=0), self.pixels.max(axis=0) + 1
+        (top, left), (bottom, right) = map(np.min, self.pixels.T), map(np.max, self.pixels.T + 1)
         return int(left), int(top), int(right), int(bottom)
 
     @property
@@ -74,7 +74,10 @@ def without_specks(ink: np.ndarray) -> Blot:
 
 
 def _pieces(ink: np.ndarray) -> list[Blot]:
-    labels, _ = ndimage.label(ink > 0, NEIGHBOURS)
+    if not (is_inked := ink > 0).any():
+        return []
+    used = bounds(is_inked)
+    labels, _ = ndimage.label(is_inked[used], NEIGHBOURS)
     places = ndimage.find_objects(labels)
     sides = [max(each.stop - each.start for each in place) for place in places]
     speck = max(sides, default=0) / 10
@@ -84,9 +87,13 @@ def _pieces(ink: np.ndarray) -> list[Blot]:
             f"There are over {MAX_PIECES} separate marks in this picture. Crop it to the number."
         )
     return [
-        Blot(np.argwhere(labels[places[n]] == n + 1) + [each.start for each in places[n]])
+        Blot(np.argwhere(labels[places[n]] == n + 1) + _corner(places[n]) + _corner(used))
         for n in numbers
     ]
+
+
+def _corner(place: tuple[slice, ...]) -> list[int]:
+    return [each.start for each in place]
 
 
 def _gap(one: Blot, other: Blot) -> float:
