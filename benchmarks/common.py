@@ -5,6 +5,7 @@ import os
 import platform
 import subprocess
 import sys
+import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
@@ -32,3 +33,8 @@ def header(*cells):
 
 def row(*cells):
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+# Runs made by a benchmark should not turn up among the user's own.
+_home = tempfile.TemporaryDirectory(prefix="playground-benchmarks-")
+os.environ["PLAYGROUND_HOME"] = _home.name

@@ -19,7 +19,7 @@ with right:
         view, channel, label = inside.view_options(model, stage)
 
 focus = inside.Focus(subject, step, stage, unit, off, view, channel, label)
-live = Live(lambda: inside.panels(run, focus), seconds=1.5)
+live = Live(lambda: inside.panels(run, focus), seconds=2)
 with left:
     live.place("subject")
     with st.container(key="scrolling"):

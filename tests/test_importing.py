@@ -142,6 +142,12 @@ def test_two_chosen_features_make_points_in_a_plane():
         ),
         ("size;kind\n" + "1.234;a\n2.500;b\n" * 4, "1.234 in row 2, size could have"),
         ("size;kind\n" + "1.5;a\n2,5;b\n" * 4, "both decimal commas"),
+        (
+            IRIS.assign(survived=_iris.target % 2)
+            .rename(columns={"species": "sex"})
+            .to_csv(index=False),
+            "not clear which",
+        ),
         (CSV + "1,2,3,4,5,6,7,8\n", "uneven"),
         (CSV.encode("utf-16"), "UTF-8"),
         ("", "No table"),
@@ -190,8 +196,12 @@ def test_a_zip_of_folders(wrapper, tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
-def test_train_and_test_folders_are_kept_apart():
-    shades = {"Train": "black", "test": "white"}
+@pytest.mark.parametrize(
+    "names",
+    [("Train", "test"), ("training_set", "test_set"), ("seg_train/seg_train", "seg_test/seg_test")],
+)
+def test_train_and_test_folders_are_kept_apart(names):
+    shades = dict(zip(names, ("black", "white"), strict=True))
     files = {
         f"set/{part}/{label}/{n}.png": photo(shade)
         for part, shade in shades.items()
@@ -203,6 +213,27 @@ def test_train_and_test_folders_are_kept_apart():
         0,
         255,
     )
+
+
+def test_capital_and_small_letters_are_different_classes_and_unclear_nesting_is_refused():
+    letters = {f"{letter}/{n}.png": photo("red") for letter in "Aa" for n in range(3)}
+    assert read(zipped(letters), "a.zip").classes == ("A", "a")
+    nested = {
+        f"{who}/{name}": content for who in ("Ann", "Bo") for name, content in letters.items()
+    }
+    with pytest.raises(PlaygroundError, match="either could be the classes"):
+        read(zipped(nested), "a.zip")
+
+
+def test_names_are_told_from_titles_units_and_row_numbers():
+    rows = "".join(f"{n},{n / 7:.1f},{n % 5}.5,{'NA' if n == 9 else n % 2}\n" for n in range(20))
+    found = read("Study,2024,,\nPassengerId,height,weight,class\n,cm,kg,kind\n" + rows)
+    assert (found.features, found.classes) == (("height", "weight"), ("0", "1"))
+
+
+def test_arrays_of_dark_handwriting_are_turned_light_on_dark_like_drawings():
+    table = (16 - PIXELS).assign(label=DIGITS.labels).to_csv(index=False)
+    assert np.array_equal(read(table, ink=True).samples.inputs, DIGITS.inputs)
 
 
 def test_npz_and_idx_give_the_same_data():

@@ -1,6 +1,7 @@
 import io
 
 import numpy as np
+import pillow_heif
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -14,7 +15,7 @@ from playground.data.splits import splits_of
 from playground.engine import tasks
 from playground.errors import PlaygroundError
 from playground.experiment.recipes import recipes
-from playground.figures.readings import label_of, verdict
+from playground.figures.readings import boxed, label_of, verdict
 from playground.runs import shipped
 from tests.pictures import on_paper, saved, written
 from tests.support import trained
@@ -50,6 +51,12 @@ def turned_by_exif():
     return saved(on_paper(INK).transpose(Image.Transpose.ROTATE_90), "JPEG", exif=exif)
 
 
+def as_heic(image):
+    file = io.BytesIO()
+    pillow_heif.from_pillow(image).save(file)
+    return io.BytesIO(file.getvalue())
+
+
 def ruled(colour, slope=0.0, squared=False):
     lines = (Y + slope * X) % 47 < 2
     if squared:
@@ -79,6 +86,7 @@ FORMS = {
     "palette": lambda: saved(on_paper(INK, (0, 0, 200)).quantize(4), "GIF"),
     "one bit": lambda: saved(on_paper(INK).convert("1"), "BMP"),
     "CMYK": lambda: saved(on_paper(INK).convert("CMYK"), "JPEG"),
+    "HEIC": lambda: as_heic(on_paper(INK)),
     "EXIF": turned_by_exif,
     "fading light": lambda: saved(on_paper(INK, light=0.3 + X / 450, grain=3), "JPEG"),
     "hard shadow": lambda: saved(
@@ -181,6 +189,12 @@ def test_a_model_of_tiny_digits_reads_drawings_too(worker, read):
 def test_a_bad_picture_says_why(file, message):
     with pytest.raises(PlaygroundError, match=message):
         open_picture(file)
+
+
+def test_drawing_the_boxes_leaves_the_photo_alone():
+    photo = on_paper(written("2", (900, 700)))
+    arguments = photo, prepare(photo, MNIST), np.eye(10)[[2]], MNIST.classes
+    assert boxed(*arguments) == boxed(*arguments) and photo.size == (900, 700)
 
 
 def test_doubt_names_the_runner_up():

@@ -12,6 +12,7 @@ from playground.data.catalog import data_set, data_sets
 from playground.data.samples import Samples
 from playground.data.splits import split
 from playground.engine import tasks
+from playground.engine.reading import ModelFile
 from playground.engine.records import Model
 from playground.errors import PlaygroundError
 from playground.experiment import Data
@@ -32,7 +33,15 @@ def evaluate(
         raise PlaygroundError(f"{data} is neither a path nor one of {', '.join(data_sets())}.")
     if is_built_in:
         fetch(Data(name=data))
-    loaded = find_run(model, scaling, Data(name=data) if is_built_in else None).latest()
+
+    def data_for(file: ModelFile) -> Data:
+        if is_built_in:
+            return Data(name=data)
+        shape = file.architecture.input_shape
+        as_images = {"size": shape[0], "colour": shape[-1] == 3} if len(shape) == 3 else {}
+        return Data(name=read_data(Path(data), label=label, **as_images).store(Path(data).stem))
+
+    loaded = find_run(model, scaling, data_for).latest()
     classes = loaded.data_set.classes
     with Worker("command") as worker:
         worker.submit(tasks.devices)  # Keras starts while the data is read

@@ -1,6 +1,7 @@
 """What several commands have in common."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,7 +11,7 @@ from rich.progress import Progress
 
 from playground.data.catalog import data_set
 from playground.data.downloads import download
-from playground.engine.reading import read_file
+from playground.engine.reading import ModelFile, read_file
 from playground.engine.records import Model
 from playground.errors import PlaygroundError
 from playground.experiment import Data
@@ -21,6 +22,7 @@ from playground.runs.store import Store
 from playground.runs.worker import CPU_ONLY, Worker
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+DataFor = Callable[[ModelFile], Data]  # the data that a model from elsewhere is meant for
 ModelName = Annotated[str, typer.Argument(help="A .keras file, a run's id, or reader.")]
 Scaling = Annotated[
     Literal["raw", "unit", "signed", "standard"] | None,
@@ -28,7 +30,7 @@ Scaling = Annotated[
 ]
 
 
-def find_run(name: str, scaling: str | None = None, data: Data | None = None) -> Run:
+def find_run(name: str, scaling: str | None = None, data: DataFor | None = None) -> Run:
     if name == shipped.NAME:
         return shipped.run()
     if Path(name).is_file():
@@ -43,14 +45,20 @@ def find_run(name: str, scaling: str | None = None, data: Data | None = None) ->
     )
 
 
-def _from_file(path: Path, scaling: str | None, data: Data | None) -> Model:
+def _from_file(path: Path, scaling: str | None, data: DataFor | None) -> Model:
     file = read_file(path)
     if file.experiment:
         return file.model(file.experiment)
     with Worker("command", environment=CPU_ONLY) as worker:
-        found = adopting.trials(file, path.stem, worker, data)
-    asked = [trial for trial in found if trial.scaling == scaling]
-    trial = asked[0] if asked else adopting.clear_winner(file, found)
+        found = adopting.trials(file, path.stem, worker, data and data(file))
+    asked = next((trial for trial in found if trial.scaling == scaling), None)
+    # Without DATA to go by, a poor score means that it learned something we do not have.
+    if scaling and (asked is None or not (data or asked.is_plausible)):
+        raise PlaygroundError(
+            f"With --scaling {scaling} it fits none of the data here. Check the scaling, or "
+            "first give it its data with: playground evaluate MODEL DATA"
+        )
+    trial = asked or adopting.clear_winner(file, found)
     if trial is None:
         scores = ", ".join(f"{each.scaling} {each.accuracy:.1%}" for each in found[:4])
         raise PlaygroundError(

@@ -65,12 +65,12 @@ def train(
 
     with Worker("command") as worker:
         _train(run, worker)
-        if out and run.model:
-            write_file(out, worker.submit(tasks.keras_file, run.model).result())
+        if out and run.status is Status.FINISHED:
+            write_file(out, worker.submit(tasks.keras_file, run.latest()).result())
     if run.save_problem:
         print(run.save_problem, file=sys.stderr)
     if run.status is not Status.FINISHED:
-        raise PlaygroundError(run.note)
+        raise PlaygroundError(f"{run.note} It is stored as run {run.id}.")
 
     result = {
         "test_accuracy": run.test_accuracy,

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
+from pi_heif import register_heif_opener
 from PIL import Image, ImageOps
 
 from playground.data.ink import framing
@@ -16,7 +17,23 @@ from playground.data.source import DataSet
 from playground.errors import PlaygroundError
 from playground.experiment.layers import Shape
 
-PICTURE_TYPES = ["png", "jpg", "jpeg", "webp", "gif", "bmp", "tif", "tiff", "avif", "pgm", "ppm"]
+register_heif_opener()
+
+PICTURE_TYPES = [
+    "png",
+    "jpg",
+    "jpeg",
+    "webp",
+    "gif",
+    "bmp",
+    "tif",
+    "tiff",
+    "avif",
+    "heic",
+    "heif",
+    "pgm",
+    "ppm",
+]
 MAX_MEGAPIXELS = 110
 LONGEST_SIDE = 1000  # pictures are shrunk to this; a ballpoint line on a whole page still shows
 
@@ -50,7 +67,7 @@ def open_picture(file: Path | IO[bytes], longest_side: int = LONGEST_SIDE) -> Im
         with (
             warnings.catch_warnings(action="ignore"),
             Image.open(
-                file, formats=("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "PPM")
+                file, formats=("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "PPM")
             ) as opened,
         ):
             if opened.width * opened.height > MAX_MEGAPIXELS * 1e6:
@@ -65,7 +82,7 @@ def open_picture(file: Path | IO[bytes], longest_side: int = LONGEST_SIDE) -> Im
         raise too_large from None
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise PlaygroundError(f"{error.strerror}. Check the path.") from None
-    except (OSError, SyntaxError, ValueError):
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError):
         raise PlaygroundError("It is damaged, or not a picture. Save it as PNG or JPEG.") from None
     if picture.mode.startswith(("I", "F")):  # Pillow would clip these at 255, not scale them
         values = np.nan_to_num(np.asarray(picture, np.float32)).clip(0)

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cache
@@ -15,9 +16,18 @@ if platform.machine().lower() in ("x86_64", "amd64"):
     # TensorFlow leaves oneDNN off on some processors where it speeds convolutions up by half.
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 
-import keras
+# Keras and TensorFlow import these if they can, at a cost of two seconds and 300 MB.
+_unneeded = {"jax", "pandas", "sklearn", "scipy", "matplotlib"} - set(sys.modules)
+if os.environ["KERAS_BACKEND"] == "tensorflow":
+    sys.modules.update(dict.fromkeys(_unneeded))  # type: ignore[arg-type]
 
-from playground.errors import PlaygroundError
+import keras  # noqa: E402
+
+for _name in _unneeded:
+    if sys.modules.get(_name) is None:
+        sys.modules.pop(_name, None)
+
+from playground.errors import PlaygroundError  # noqa: E402
 
 __all__ = ["keras"]  # the engine takes Keras from here, so that the lines above come first
 

@@ -47,7 +47,7 @@ FORMATS = {
     ),
     "python": Format(
         "A plain Keras script that trains this experiment, and its data.",
-        lambda run, name: python_files(run.experiment, name),
+        lambda run, name: python_files(run.as_trained, name, run.departures),
         "train.py",
     ),
     "csv": Format(

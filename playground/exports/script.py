@@ -68,7 +68,7 @@ print("Test accuracy:", model.evaluate(*split("test"), verbose=0)[1])
 ''')
 
 
-def python_files(experiment: Experiment, name: str) -> dict[str, bytes]:
+def python_files(experiment: Experiment, name: str, departures: str) -> dict[str, bytes]:
     splits, content = splits_of(experiment), io.BytesIO()
     train = training_samples(experiment.data, experiment.training.seed, generated_count(experiment))
     arrays: dict[str, Any] = {"classes": np.array(data_set(experiment.data).classes)}
@@ -79,7 +79,11 @@ def python_files(experiment: Experiment, name: str) -> dict[str, bytes]:
     ):
         arrays |= {f"x_{part}": samples.inputs, f"y_{part}": samples.labels}
     np.savez_compressed(content, **arrays)
-    return {name: script(experiment).encode(), f"{Path(name).stem}-data.npz": content.getvalue()}
+    caveat = f"# Not repeated here: the run's own history ({departures}).\n" if departures else ""
+    return {
+        name: (caveat + script(experiment)).encode(),
+        f"{Path(name).stem}-data.npz": content.getvalue(),
+    }
 
 
 def script(experiment: Experiment) -> str:

@@ -100,8 +100,13 @@ def trade_off(
     )
 
 
-def differences(names: Sequence[str], experiments: Sequence[Experiment]) -> str:
-    settings = [_flat(experiment) for experiment in experiments]
+def differences(
+    names: Sequence[str], experiments: Sequence[Experiment], notes: Sequence[str]
+) -> str:
+    settings = [
+        _flat(each) | {"Along the way": note or "–"}
+        for each, note in zip(experiments, notes, strict=True)
+    ]
     keys = dict.fromkeys(key for each in settings for key in each)
     rows = [(key, *(each.get(key, "–") for each in settings)) for key in keys]
     rows = [row for row in rows if len(set(row[1:])) > 1]

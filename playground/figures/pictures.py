@@ -51,8 +51,9 @@ def picture(image: Image.Image, side: int, alt: str) -> str:
     return f'<img class="np-pixels" src="{data_url(image)}" width="{width}" alt="{escape(alt)}">'
 
 
-def legend(limit: float) -> str:
-    return f'<div class="np-legend">−{limit:.2g}<i></i>0<i></i>+{limit:.2g}</div>'
+def legend(limit: float, floor: float = 0) -> str:
+    start = f"+{floor:.2g}" if floor else f"−{limit:.2g}<i></i>0"
+    return f'<div class="np-legend">{start}<i></i>+{limit:.2g}</div>'
 
 
 def tiles(
@@ -63,9 +64,15 @@ def tiles(
     With `pick`, each is a button that reports "pick:number". `marks` are styles, such as "dead".
     """
     count, height, width = maps.shape[:3]
+    # Values that stay well above zero, as a sigmoid's do, get the whole scale to themselves.
+    floor = float(maps.min()) if 0 < maps.min() < maps.max() and maps.ndim == 3 else 0
     limit = limit_of(maps)
     stacked = maps.reshape(count * height, *maps.shape[2:])
-    sheet = signed(stacked, limit) if maps.ndim == 3 else raw(stacked + limit, 2 * limit)
+    sheet = (
+        signed(stacked - floor, limit - floor)
+        if maps.ndim == 3
+        else raw(stacked + limit, 2 * limit)
+    )
     zoom = max(1, round(side / max(height, width)))
     # One picture holds all the maps, and each tile shows its own part: quick even for hundreds.
     style = f"--sheet:url({data_url(sheet)});--w:{width * zoom}px;--h:{height * zoom}px"
@@ -78,7 +85,7 @@ def tiles(
         button = f'<button {common} data-pick="{pick}:{number}" tabindex="-1"></button>'
         cells.append(button if pick else f"<i {common}></i>")
     label = f'role="{"group" if pick else "img"}" aria-label="{escape(alt)}"'
-    key = legend(limit) if maps.ndim == 3 else ""
+    key = legend(limit, floor) if maps.ndim == 3 else ""
     return f'<div class="np-tiles" {label} style="{style}">{"".join(cells)}</div>{key}'
 
 

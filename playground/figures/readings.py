@@ -49,7 +49,7 @@ def boxed(
 
 
 def _photo(picture: Image.Image) -> str:
-    small = on_white(picture)
+    small = on_white(picture).copy()
     small.thumbnail((500, 500))
     return f'<img src="{pictures.data_url(small, "JPEG")}" alt="Your picture">'
 

@@ -68,7 +68,8 @@ def map_figure(
                 "y": float(np.median(y)),
                 "text": f"<b>{name}</b>",
                 "showarrow": False,
-                "font": {"size": 20},
+                "font": {"size": 17, "color": "black"},
+                "bgcolor": "rgba(255,255,255,0.75)",
             }
         )
     if len(own):

@@ -32,6 +32,11 @@ class Trial:
     loss: float
 
     @property
+    def is_plausible(self) -> bool:
+        """At least halfway from guessing to perfect."""
+        return self.accuracy > (1 + 1 / len(self.model.data_set.classes)) / 2
+
+    @property
     def title(self) -> str:
         return f"{self.model.data_set.title}: {SCALINGS[self.scaling].lower()}"
 
@@ -67,9 +72,8 @@ def trials(file: ModelFile, name: str, worker: Executor, only: Data | None = Non
 
 def clear_winner(file: ModelFile, found: list[Trial]) -> Trial | None:
     """The reading that the evidence leaves no doubt about, if there is one."""
-    good_enough = (1 + 1 / file.architecture.class_count) / 2
     raw = next(trial for trial in found if trial.scaling == "raw")
-    if file.scaling is not None and raw.accuracy > good_enough and raw.loss <= 1.5 * found[0].loss:
+    if file.scaling is not None and raw.is_plausible and raw.loss <= 1.5 * found[0].loss:
         return raw  # it scales its own input
     best, runner_up = found[:2]
-    return best if best.accuracy > good_enough and best.loss < 0.6 * runner_up.loss else None
+    return best if best.is_plausible and best.loss < 0.6 * runner_up.loss else None

@@ -12,6 +12,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
+from playground.data.sizing import architecture_of
 from playground.data.splits import splits_of
 from playground.engine import tasks
 from playground.engine.records import Model
@@ -82,6 +83,14 @@ class Lab:
         with suppress(PlaygroundError, IndexError):
             return self.run(self.store.summaries()[0].id)
         return None
+
+    def expect(self, experiment: Experiment) -> None:
+        # Only what is quick to get ready: a run of something else would have to wait for it.
+        if (
+            architecture_of(experiment).parameters < 1_000_000
+            and not experiment.augmentation.styles
+        ):
+            self.scheduler.expect(experiment)
 
     def start(
         self, experiment: Experiment, device: str | None, least_seconds: float, paused: bool = False

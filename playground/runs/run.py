@@ -89,15 +89,45 @@ class Run:
     def model(self) -> Model | None:
         return Model(self.experiment, self.state.weights) if self.state else None
 
+    @property
+    def as_trained(self) -> Experiment:
+        """The experiment, with the epochs that training further has added."""
+        return self.experiment.with_settings(
+            "training", epochs=self.course.end // self.steps_per_epoch
+        )
+
+    @property
+    def departures(self) -> str:
+        """What happened to this run that its settings do not tell."""
+        facts = [
+            f"rate set to {rate:g} at step {step:,}" for step, rate in self.rate_changes.items()
+        ]
+        if self.course.start:
+            facts.append(f"trained further from step {self.course.start:,}")
+        if self.state and next(iter(self.history.clock), (1,))[0]:
+            facts.append("began from weights that were trained elsewhere")
+        return ", ".join(facts)
+
+    @property
+    def validation_accuracy(self) -> float | None:
+        """Of the weights that it has now."""
+        best = self.state and self.state.best
+        if best and self.outcome is Status.FINISHED:
+            return self.history.epochs[best.epoch - 1].accuracy
+        scores = (self.history.epochs if self.is_over else ()) or self.history.checks
+        return scores[-1].accuracy if scores else None
+
     def latest(self) -> Model:
         if model := self.model:
             return model
         raise PlaygroundError("This run has no weights yet. Let it take a step first.")
 
     def model_at(self, step: int) -> Model:
-        """The snapshot of that step if there is one, or else the latest weights."""
-        weights = self.snapshots.get(step)
-        return Model(self.experiment, weights) if weights else self.latest()
+        """The snapshot nearest to that step; for a negative step, the latest weights."""
+        snapshots = self.snapshots
+        if step < 0 or not snapshots:
+            return self.latest()
+        return Model(self.experiment, snapshots[min(snapshots, key=lambda kept: abs(kept - step))])
 
     @property
     def samples_seen(self) -> int:

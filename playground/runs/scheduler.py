@@ -3,15 +3,18 @@
 import logging
 import threading
 import time
-from concurrent.futures import Executor
+from concurrent.futures import CancelledError, Executor
 from contextlib import suppress
 
+from playground.engine import tasks
 from playground.errors import PlaygroundError
+from playground.experiment import Experiment
 from playground.runs.run import Run, Status
 from playground.runs.store import DiskError, Store
 
 SAVE_SECONDS = 2.5
 IDLE_SECONDS = 0.02
+PAUSE_IN_EDITING_SECONDS = 0.3
 
 
 class Scheduler:
@@ -20,6 +23,7 @@ class Scheduler:
         self.lock = threading.RLock()  # held while a run is saved or dropped
         self._worker, self._store = worker, store
         self._saved_at: dict[str, float] = {}
+        self._expected: tuple[Experiment | None, float] = None, 0
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._keep_going, name="scheduler", daemon=True)
 
@@ -31,6 +35,10 @@ class Scheduler:
         self._closed.set()
         for run in list(self.runs):
             self.save(run)
+
+    def expect(self, experiment: Experiment) -> None:
+        """Compile this while there is nothing else to do, so that Train answers at once."""
+        self._expected = experiment, time.monotonic()
 
     def add(self, run: Run) -> None:
         """Number a new run, store it, and take it on."""
@@ -70,8 +78,17 @@ class Scheduler:
 
     def _keep_going(self) -> None:
         while not self._closed.is_set():
-            if not self.take_turns():
+            if not self.take_turns() and not self._use_idle_time():
                 self._closed.wait(IDLE_SECONDS)
+
+    def _use_idle_time(self) -> bool:
+        experiment, since = self._expected
+        if experiment is None or self.runs or time.monotonic() < since + PAUSE_IN_EDITING_SECONDS:
+            return False
+        self._expected = None, 0
+        with suppress(PlaygroundError, RuntimeError, CancelledError):  # a real run would report it
+            self._worker.submit(tasks.warm_up, experiment).result()
+        return True
 
     def _work(self, run: Run) -> None:
         try:

@@ -46,6 +46,7 @@ class Summary:
     seconds: float
     bytes: int
     race: str  # JSON; see Run.race
+    saved: int  # when the checkpoint that this sums up was written
 
 
 class Store:
@@ -144,6 +145,9 @@ class Store:
     def _checkpoint(self, id: str) -> Path:
         return self.folder / id / checkpoints.CHECKPOINT
 
+    def _saved(self, id: str) -> int:
+        return self._checkpoint(id).stat().st_mtime_ns
+
     def _version(self, id: str) -> object:
         with suppress(FileNotFoundError):
             status = self._checkpoint(id).stat()
@@ -155,7 +159,6 @@ class Store:
         return DiskError(f"Could not write in {self.folder} ({reason}). Free some disk space.")
 
     def _summary(self, run: Run) -> Summary:
-        scores = run.history.epochs or run.history.checks
         return Summary(
             run.id,
             run.name,
@@ -164,11 +167,12 @@ class Store:
             run.outcome or run.ending or "Unfinished",
             run.step / run.steps_per_epoch,
             architecture_of(run.experiment).parameters,
-            scores[-1].accuracy if scores else None,
+            run.validation_accuracy,
             run.test_accuracy,
             run.seconds,
             sum(file.stat().st_size for file in (self.folder / run.id).iterdir()),
             json.dumps(run.race),
+            self._saved(run.id),
         )
 
     def _list(self, index: sqlite3.Connection, summary: Summary) -> None:
@@ -196,14 +200,14 @@ class Store:
             raise self._cannot_write(error) from None
 
     def _catch_up(self, path: Path) -> None:
-        """List any run that the index has missed, as after a kill between the two writes."""
+        """List again each run that the index may be behind on, as after a kill between the two writes."""
         columns = ", ".join(field.name for field in fields(Summary))
         with closing(sqlite3.connect(path, timeout=20)) as index, index:
             index.execute(f"CREATE TABLE IF NOT EXISTS runs ({columns}, PRIMARY KEY (id))")
             index.execute("CREATE TABLE IF NOT EXISTS numbers (number INTEGER PRIMARY KEY)")
-            listed = {id for (id,) in index.execute("SELECT id FROM runs")}
+            listed = dict(index.execute("SELECT id, saved FROM runs"))
             for folder in self.folder.iterdir():
-                if folder.name not in listed and self.has(folder.name):
+                if self.has(folder.name) and listed.get(folder.name) != self._saved(folder.name):
                     try:
                         summary = self._summary(self.load(folder.name))
                     except PlaygroundError:
@@ -220,6 +224,7 @@ class Store:
                             0,
                             0,
                             "null",
+                            self._saved(folder.name),
                         )
                     self._list(index, summary)
         self._is_indexed = True

@@ -72,7 +72,8 @@ class Worker(Executor):
             if self._closed:
                 raise PlaygroundError("The playground is shutting down.")
             if self.process is None:
-                paths = {"PYTHONPATH": os.pathsep.join(sys.path)}
+                # With an arena for every thread, glibc holds on to hundreds of megabytes.
+                paths = {"PYTHONPATH": os.pathsep.join(sys.path), "MALLOC_ARENA_MAX": "1"}
                 with self._log.open("wb") as log:
                     self.process = subprocess.Popen(
                         [sys.executable, "-P", "-m", "playground.engine", str(self._niceness)],

@@ -19,6 +19,7 @@ from playground.ui import controls, draft, subjects
 from playground.ui.components import chart, plain, show
 from playground.ui.form import choice, listed, switch
 from playground.ui.live import Live, Panels
+from playground.ui.shown import openable
 from playground.ui.workspace import lab, workspace
 
 
@@ -30,7 +31,9 @@ def compare(runs: list[Run]) -> None:
         return
     with right:
         differences = comparison.differences(
-            [run.name for run in runs], [run.experiment for run in runs]
+            [run.name for run in runs],
+            [run.as_trained for run in runs],
+            [run.departures for run in runs],
         )
         show(pictures.heading("Settings that differ") + differences, "differences")
         if len(runs) == 2:
@@ -86,9 +89,7 @@ def _standings(groups: list[tuple[str, list[Run]]]) -> str:
             name,
             ", ".join(sorted({run.status for run in runs})),
             f"{np.mean([run.step / run.course.end for run in runs]):.0%}",
-            spread(
-                [run.history.checks[-1].accuracy if run.history.checks else None for run in runs]
-            ),
+            spread([run.validation_accuracy for run in runs]),
             spread([run.test_accuracy for run in runs]),
             f"{np.mean([run.seconds for run in runs]):.1f}",
         )
@@ -185,7 +186,7 @@ def race() -> None:
             label_visibility="collapsed",
             **listed(names),
         )
-        runs = [lab().run(id) for id in entries[chosen]]
+        runs = openable(entries[chosen])
         if going := [run for run in runs if not run.is_over]:
             for label, command in (
                 ("Pause all", Run.pause),

@@ -11,6 +11,7 @@ from playground.runs.run import Run, Status
 from playground.ui import draft
 from playground.ui.components import plain
 from playground.ui.form import choice, listed
+from playground.ui.live import situation_of
 from playground.ui.workspace import lab, workspace
 
 PACES = {0: "Full speed", 10: "Slow: 10 s", 30: "Slower: 30 s", 120: "Slowest: 2 min"}
@@ -33,6 +34,9 @@ def start(paused: bool = False) -> None:
 
 def buttons(can_train: bool) -> None:
     run = workspace().run
+    st.session_state.situation = situation_of(run)
+    if can_train:
+        lab().expect(draft.current())
     is_going = bool(run and not run.is_over)
     st.button(
         "Train",

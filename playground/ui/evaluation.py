@@ -24,7 +24,7 @@ def answers_of(run: Run, step: int) -> Answers:
     """The test split is for the final weights only. Everything earlier is shown on validation."""
     if run.is_over and step == moments.LATEST:
         return Answers("test", splits_of(run.experiment).test, lab().test_probabilities(run))
-    return moments.validation_answers(run.model_at(step))
+    return moments.validation_answers(run, step)
 
 
 def summary(answers: Answers) -> str:
@@ -61,13 +61,17 @@ def one_class(experiment: Experiment, answers: Answers, label: int) -> Panels:
     is_true, is_said = answers.samples.labels == label, answers.guesses == label
     missed, mistaken = (answers.surest_first(answers.wrong & each) for each in (is_true, is_said))
     precision, recall = map(_percent, answers.per_class()[label, :2])
+    negatives = (
+        f"<p>{is_true.sum():,} samples really are {escape(name)}. It missed {len(missed):,} of "
+        f"them, so its <b>recall</b> is {recall}.</p>"
+    ) + _gallery(experiment, answers, missed, "said {guess}")
+    positives = (
+        f"<p>It said {escape(name)} {is_said.sum():,} times. {len(mistaken):,} of those were "
+        f"something else, so its <b>precision</b> is {precision}.</p>"
+    ) + _gallery(experiment, answers, mistaken, "is {true}")
     return {
-        "left": pictures.heading(f"False negatives: {len(missed):,}")
-        + f"<p>{is_true.sum():,} samples really are {escape(name)}. It missed {len(missed):,} of them, so its <b>recall</b> is {recall}.</p>"
-        + _gallery(experiment, answers, missed, "said {guess}"),
-        "right": pictures.heading(f"False positives: {len(mistaken):,}")
-        + f"<p>It said {escape(name)} {is_said.sum():,} times. {len(mistaken):,} of those were something else, so its <b>precision</b> is {precision}.</p>"
-        + _gallery(experiment, answers, mistaken, "is {true}"),
+        "left": pictures.heading(f"False negatives: {len(missed):,}") + negatives,
+        "right": pictures.heading(f"False positives: {len(mistaken):,}") + positives,
     }
 
 
@@ -77,7 +81,7 @@ def mistakes(experiment: Experiment, answers: Answers) -> Panels:
         return {"left": "It makes no mistakes on these samples."}
     pairs = [
         (
-            f"{classes[true]} for {classes[guess]}: {answers.confusion[true, guess]:,}",
+            f"{classes[true]} → {classes[guess]} ({answers.confusion[true, guess]:,})",
             _gallery(experiment, answers, answers.in_cell(true, guess), "", most=8),
         )
         for true, guess in answers.confusions()[:7]
@@ -91,7 +95,7 @@ def mistakes(experiment: Experiment, answers: Answers) -> Panels:
         side=84,
     )
     return {
-        "left": pictures.heading("The commonest confusions: what it takes for what")
+        "left": pictures.heading("The commonest confusions: label → answer")
         + pictures.labelled(pairs),
         "right": pictures.heading("The most confident mistakes: label → answer") + surest,
     }

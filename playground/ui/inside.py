@@ -9,7 +9,7 @@ import streamlit as st
 
 from playground.data.splits import splits_of
 from playground.engine import tasks
-from playground.engine.records import Model, Weights
+from playground.engine.records import Model, Survey, Weights
 from playground.experiment import Stage
 from playground.figures import pictures, weights
 from playground.figures.explanations import evidence
@@ -146,10 +146,10 @@ def panels(run: Run, focus: Focus) -> Panels:
     intact = run.model_at(focus.step)
     model, inputs = _without(intact, focus.off), focus.subject.pixels[None]
     outputs = lab().ask(tasks.activations, model, inputs)
-    dead = moments.survey(intact).dead
+    survey = moments.survey(run, focus.step)
     result: Panels = {
         "subject": _subject(intact, model, focus.subject, outputs["probabilities"][0]),
-        "overview": overview(model, outputs, (focus.stage.name, focus.unit), dead),
+        "overview": overview(model, outputs, (focus.stage.name, focus.unit), survey.dead),
     }
     if model.data_set.kind == "points":
         result["units"] = plane.boundary_and_units(model.experiment, model)[1]
@@ -158,7 +158,7 @@ def panels(run: Run, focus: Focus) -> Panels:
     if focus.view == "Weights":
         return result | _weights(model, focus)
     if focus.view == "Excited by":
-        return result | {"detail": _favourites(intact, focus)}
+        return result | {"detail": _favourites(intact, survey, focus)}
     label = int(outputs["probabilities"].argmax()) if focus.label is None else focus.label
     explanation = lab().ask(tasks.explain, model, inputs[0], label)
     title = pictures.heading(f"Evidence for {model.data_set.classes[label]}")
@@ -183,9 +183,9 @@ def _subject(intact: Model, model: Model, subject: Subject, probabilities: np.nd
         image = "<br>".join(f"{escape(name)} = {value:.3g}" for name, value in values)
     truth = "" if subject.label is None else f" It is labelled {source.classes[subject.label]}."
     text = pictures.heading(f"The network says {says(probabilities)}.{truth}")
-    if model is not intact:
+    if model != intact:
         before = lab().ask(tasks.probabilities, intact, subject.pixels[None])[0]
-        was, now = (moments.validation_answers(each) for each in (intact, model))
+        was, now = (moments.answers_on_validation(each) for each in (intact, model))
         text += pictures.table(
             ("", "All on", "Now"),
             [
@@ -240,8 +240,8 @@ def _weights(model: Model, focus: Focus) -> Panels:
     }
 
 
-def _favourites(model: Model, focus: Focus) -> str:
-    survey, samples = moments.survey(model), moments.surveyed_samples(model)
+def _favourites(model: Model, survey: Survey, focus: Focus) -> str:
+    samples = moments.surveyed_samples(model)
     among = f"the first {len(samples):,} test samples"
     if survey.dead[focus.stage.name][focus.unit]:
         return f"It is dead: it gives zero for every one of {among}."

@@ -35,6 +35,8 @@ class Live:
         self._draw, self._workspace = draw, workspace()
         self._token = secrets.token_urlsafe()
         self._situation, self._step = self._look()
+        if not runs:  # the page's buttons were drawn before this, and the run may have ended since
+            self._situation = st.session_state.pop("situation", self._situation)
         with st.spinner("Waiting for the network"):  # it appears only after half a second
             self.panels = draw()
         _feeds[self._token] = st.session_state.live = self  # the session keeps it alive
@@ -63,11 +65,16 @@ class Live:
         if self._runs:
             is_going = any(run.status is Status.TRAINING for run in self._runs)
             return is_going, sum(run.step + run.is_over for run in self._runs)
-        if (run := self._workspace.run) is None:
-            return None, 0
-        if run.status is Status.TRAINING:
-            return (run, run.target), run.step
-        return (run, run.status, run.step, run.save_problem), run.step
+        run = self._workspace.run
+        return situation_of(run), run.step if run else 0
+
+
+def situation_of(run: Run | None) -> object:
+    if run is None:
+        return None
+    if run.status is Status.TRAINING:
+        return run, run.target
+    return run, run.status, run.step, run.save_problem
 
 
 async def serve_feed(request: Request) -> JSONResponse:

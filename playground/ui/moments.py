@@ -1,20 +1,26 @@
 """A run's model at a chosen moment of its training, and costly facts about it, kept a while."""
 
+from collections.abc import Callable
 from functools import lru_cache
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from playground.data.samples import Samples
 from playground.data.splits import splits_of
 from playground.engine import tasks
 from playground.engine.records import Model, Survey
 from playground.figures.metrics import Answers
-from playground.runs.run import Run
+from playground.runs.run import Run, Status
 from playground.ui.form import choice
 from playground.ui.workspace import lab
 
+T = TypeVar("T")
 LATEST = -1
+_last_answers: WeakKeyDictionary[Run, dict[object, Any]] = WeakKeyDictionary()
 
 
 def time_slider(run: Run) -> int:
@@ -33,21 +39,40 @@ def time_slider(run: Run) -> int:
     )
 
 
-def affordable(samples: Samples, model: Model, multiply_adds: float = 2e9) -> Samples:
+def affordable(samples: Samples, model: Model) -> Samples:
     """As many of the samples as this network can answer in a blink."""
-    return samples[: int(np.clip(multiply_adds // model.architecture.multiply_adds, 200, 5000))]
+    return samples[: int(np.clip(2e9 // model.architecture.multiply_adds, 100, 3000))]
 
 
 def surveyed_samples(model: Model) -> Samples:
     return affordable(splits_of(model.experiment).test, model)
 
 
+def survey(run: Run, step: int) -> Survey:
+    return _recent(_survey, run, step)
+
+
+def validation_answers(run: Run, step: int) -> Answers:
+    return _recent(answers_on_validation, run, step)
+
+
 @lru_cache(maxsize=4)
-def survey(model: Model) -> Survey:
+def _survey(model: Model) -> Survey:
     return lab().ask(tasks.survey, model, surveyed_samples(model).inputs)
 
 
 @lru_cache(maxsize=4)
-def validation_answers(model: Model) -> Answers:
-    samples = affordable(splits_of(model.experiment).validation, model, 3e9)
+def answers_on_validation(model: Model) -> Answers:
+    samples = affordable(splits_of(model.experiment).validation, model)
     return Answers("validation", samples, lab().ask(tasks.probabilities, model, samples.inputs))
+
+
+def _recent(compute: Callable[[Model], T], run: Run, step: int) -> T:
+    """While a run trains, a click gets the last answer at once, and the live feed renews it."""
+    if step != LATEST or run.status is not Status.TRAINING:
+        return compute(run.model_at(step))
+    known = _last_answers.setdefault(run, {})
+    is_a_click = get_script_run_ctx(suppress_warning=True) is not None
+    if not (is_a_click and compute in known):
+        known[compute] = compute(run.latest())
+    return known[compute]

@@ -16,6 +16,7 @@ from playground.runs.run import Run
 from playground.ui.form import choice, listed
 from playground.ui.live import Panels
 from playground.ui.picture import Picture
+from playground.ui.shown import openable
 from playground.ui.workspace import lab
 
 STEP_LABELS = {
@@ -71,7 +72,7 @@ def other_runs(run: Run) -> tuple[Run, ...]:
         placeholder="Other runs",
         **listed(names),
     )
-    return tuple(lab().run(each) for each in chosen)
+    return tuple(run for run in openable(chosen) if run.state)
 
 
 def read(model: Model, picture: Picture, probe: Probe) -> tuple[list[Found], np.ndarray]:

@@ -8,12 +8,12 @@ import streamlit as st
 
 from playground import exports
 from playground.data.catalog import data_sets
-from playground.errors import PlaygroundError
 from playground.runs.run import Run
 from playground.runs.store import Summary
 from playground.ui import draft
 from playground.ui.components import plain
 from playground.ui.form import choice
+from playground.ui.shown import openable
 from playground.ui.workspace import lab, workspace
 
 Column = st.column_config
@@ -58,6 +58,7 @@ def table() -> list[Summary]:
         frame[list(columns)],
         column_config=columns,
         hide_index=True,
+        placeholder="–",
         height=min(37 + 35 * len(ids), 250),
         key=key,
         on_select="rerun",
@@ -70,12 +71,7 @@ def table() -> list[Summary]:
 
 def actions(ticked: list[Summary]) -> list[Run]:
     """Returns the ticked runs that can be opened, up to the most that one chart can show."""
-    runs, problems = [], []
-    for summary in ticked[:10]:
-        try:
-            runs.append(lab().run(summary.id))
-        except PlaygroundError as error:
-            problems.append(str(error))
+    runs = openable(each.id for each in ticked[:10])
     with st.container(horizontal=True):
         if len(ticked) == len(runs) == 1:
             _single(runs[0])
@@ -84,8 +80,6 @@ def actions(ticked: list[Summary]) -> list[Run]:
                 what = plain(ticked[0].name) if len(ticked) == 1 else f"these {len(ticked)} runs"
                 st.markdown(f"Delete {what}? This cannot be undone.")
                 st.button("Delete for good", type="primary", on_click=_delete, args=(ticked,))
-    for problem in problems:
-        st.error(plain(problem))
     return runs
 
 

@@ -3,7 +3,7 @@
 import importlib
 import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from importlib.resources import files
 from urllib.parse import urlsplit
 
@@ -39,7 +39,8 @@ def _import_ahead() -> None:
         "sklearn.metrics",
         "scipy.stats",
     ):
-        importlib.import_module(module)
+        with suppress(RuntimeError):  # which some raise if the server is closing by then
+            importlib.import_module(module)
 
 
 def style_page() -> None:

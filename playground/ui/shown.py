@@ -1,5 +1,6 @@
 """Which run the pages show."""
 
+from collections.abc import Iterable
 from typing import NoReturn
 
 import streamlit as st
@@ -22,6 +23,17 @@ def current() -> Run | None:
             st.toast(plain(str(error)))
             space.run = None
     return space.run
+
+
+def openable(ids: Iterable[str]) -> list[Run]:
+    """One damaged run gets its message, and does not keep the others from showing."""
+    runs = []
+    for id in ids:
+        try:
+            runs.append(lab().run(id))
+        except PlaygroundError as error:
+            st.error(plain(str(error)))
+    return runs
 
 
 def run_picker(run: Run) -> None:

@@ -12,7 +12,7 @@ from playground.errors import PlaygroundError
 from playground.figures import pictures
 from playground.runs.run import Run
 from playground.ui import canvas
-from playground.ui.components import show
+from playground.ui.components import plain, show
 from playground.ui.picture import Picture
 from playground.ui.workspace import lab, workspace
 
@@ -38,6 +38,7 @@ def teach(run: Run, picture: Picture | None) -> None:
         "That was a" if is_ready or not found else "Click a digit's box, then say what it was",
         source.classes,
         key="correction",
+        format_func=plain,
         on_change=collect,
         disabled=not is_ready or len(own) >= MOST_SAMPLES,
         help=f"Adds the picture to your own samples, up to {MOST_SAMPLES}.",

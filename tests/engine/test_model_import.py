@@ -143,9 +143,12 @@ def test_other_models_are_refused_by_the_name_of_the_layer(tmp_path, make):
 
 def test_code_in_a_file_is_never_run(tmp_path):
     marker = str(tmp_path / "was-run")
-    touch = layers.Lambda(
-        lambda x, path=marker: (open(path, "w").close(), x)[1], (64,), name="culprit"
-    )  # noqa: PTH123
+
+    def leave_a_mark(values, path=marker):
+        __import__("pathlib").Path(path).touch()
+        return values
+
+    touch = layers.Lambda(leave_a_mark, (64,), name="culprit")
     functional((64,), [touch, layers.Dense(10)]).save(tmp_path / "m.keras")
     (tmp_path / "was-run").unlink(missing_ok=True)
     with pytest.raises(PlaygroundError, match="culprit"):

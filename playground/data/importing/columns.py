@@ -73,9 +73,8 @@ def guess_label(table: pd.DataFrame, names: list[str], has_header: bool) -> int:
                 usual != "y" or (column in few and not words)
             ):
                 return column
-    likely = words or (
-        [] if has_header else [n for n in (table.columns[0], table.columns[-1]) if n in few]
-    )
+    ends = [n for n in (table.columns[0], table.columns[-1]) if n in few]
+    likely = list({*words, *ends}) if words or not has_header else []
     if len(likely) == 1:
         return likely[0]
     if not few:

@@ -1,6 +1,8 @@
 """Pictures, in a folder for each class."""
 
 import io
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -18,10 +20,12 @@ from playground.data.importing.understood import (
 from playground.data.pictures import PICTURE_TYPES, as_handwriting, fitted, on_white, open_picture
 from playground.errors import PlaygroundError
 
-TRAIN = {"train", "training"}
-VALIDATION = {"val", "valid", "validation"}
-TEST = {"test", "testing"}
+SPLIT_NAME = re.compile(
+    r"(?:^|[-_ ])(train|test|val)(?:ing|id|idation)?(?:$|[-_ \d]|set|data)", re.I
+)
 MAX_PICTURE_BYTES = 100_000_000
+
+Folders = dict[Entry, tuple[str, ...]]
 
 
 def is_picture(entry: Entry) -> bool:
@@ -55,7 +59,7 @@ def read(entries: list[Entry], options: Options, report: Report) -> Understood:
             kept.append(pictures[entry])
         if done % 200 == 0:
             report(done / len(pictures))
-    is_test = np.array([part in TEST for part, _ in kept])
+    is_test = np.array([part == "test" for part, _ in kept])
     own_split = is_test if is_test.any() and not is_test.all() else None
     return Understood.of(
         inputs[: len(kept)],
@@ -67,26 +71,37 @@ def read(entries: list[Entry], options: Options, report: Report) -> Understood:
 
 
 def _places(pictures: list[Entry]) -> dict[Entry, tuple[str, str] | None]:
-    """Each picture's split and class, from the folders below those that wrap them all."""
-    paths = {each: each.path.parts[:-1] for each in pictures}
-    depth, splits = 0, TRAIN | VALIDATION | TEST
-    while True:
-        names = {path[depth] for path in paths.values() if len(path) > depth}
-        if len(names) != 1 or not any(len(path) > depth + 1 for path in paths.values()):
-            break
-        depth += 1
-    # "train" may be a class too, beside "car" and "ship". A split has folders of its own.
-    has_splits = any(
-        len(path) > depth + 1 and path[depth].lower() in splits for path in paths.values()
-    )
-    has_splits &= len({name.lower() for name in names} & splits) > 1
-    result: dict[Entry, tuple[str, str] | None] = {}
+    """Each picture's split and class, or None if its folders give it no class."""
+    paths = _unwrapped({each: each.path.parts[:-1] for each in pictures})
+    tops = defaultdict[str, Folders](dict)
     for entry, path in paths.items():
-        below = path[depth:] if has_splits else ("train", *path[depth:])
-        result[entry] = (
-            (below[0].lower(), below[1]) if len(below) > 1 and below[0].lower() in splits else None
+        if path:
+            tops[path[0]][entry] = path[1:]
+    parts = {name: found[1].lower() for name in tops if (found := SPLIT_NAME.search(name))}
+    places: dict[Entry, tuple[str, str] | None] = dict.fromkeys(pictures)
+    # "train" may be a class too, beside "car" and "ship". A split has folders of its own.
+    if len(parts) > 1 and any(any(tops[name].values()) for name in parts):
+        for name, part in parts.items():
+            places |= {
+                each: (part, path[0]) for each, path in _unwrapped(tops[name]).items() if path
+            }
+        return places
+    inner = [frozenset(path[0] for path in below.values() if path) for below in tops.values()]
+    if len(inner) > 1 and len(set(inner)) == 1 and len(inner[0]) > 1:
+        raise PlaygroundError(
+            f"The folders {', '.join(tops):.80} all hold the same folders, so either could be the "
+            "classes. Keep one folder for each class, inside train and test if you like."
         )
-    return result
+    return places | {each: ("train", path[0]) for each, path in paths.items() if path}
+
+
+def _unwrapped(paths: Folders) -> Folders:
+    """Without the folders that wrap everything."""
+    while (
+        len({path[0] for path in paths.values() if path}) == 1 and max(map(len, paths.values())) > 1
+    ):
+        paths = {each: path[1:] for each, path in paths.items()}
+    return paths
 
 
 def _shape(pictures: list[Entry], options: Options) -> tuple[int, int, int]:

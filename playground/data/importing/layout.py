@@ -81,11 +81,21 @@ def layout_of(entry: Entry) -> Layout:
         any(row[n : n + 1] not in ([], [""]) for row in rows[len(rows) // 2 :])
         for n in range(width)
     )
-    start = next((n for n, row in enumerate(rows) if _starts_table(row, rows[n + 1 :], used)), 0)
-    first, below = rows[start], [row for row in rows[start + 1 :] if any(row)]
-    if _is_header(first, below):
-        return Layout(entry, separator, start + 1, max(width, len(first)), tuple(first), below)
-    return Layout(entry, separator, start, width, None, [first, *below])
+    wide = [n for n, row in enumerate(rows) if sum(map(bool, row)) > max(used / 2, 1)] or [0]
+    body = [rows[n] for n in wide[len(wide) // 2 :]]
+    start = next((n for n in wide if not _is_header(rows[n], body)), wide[0] + 1)
+    head = [row for row in rows[start:] if any(row)]
+    # Of the rows of words above the data, such as a title, names and units, the fullest.
+    above = [rows[n] for n in wide if n < start]
+    header = max(above, key=lambda row: (sum(map(bool, row)), len(set(row))), default=None)
+    return Layout(
+        entry,
+        separator,
+        start,
+        max(width, len(header or ())),
+        tuple(header) if header else None,
+        head,
+    )
 
 
 def is_number(cell: str) -> bool:
@@ -112,37 +122,20 @@ def _evenness(rows: list[list[str]], separator: str) -> float:
     return (share > 0.5) * (len(SEPARATORS) - SEPARATORS.index(separator)) + share
 
 
-def _starts_table(row: list[str], after: list[list[str]], used: int) -> bool:
-    filled = sum(map(bool, row))
-    if filled < 2 or filled <= used / 2:
-        return False
-    # Of two rows of words in a row, the first is a title.
-    following = next((each for each in after if any(each)), [])
-    return (
-        any(map(is_number, row))
-        or not following
-        or any(is_number(cell) for cell in following)
-        or not any(map(is_number, after[-1]))
-    )
-
-
 def _is_header(first: list[str], below: list[list[str]]) -> bool:
     counting = [cell for cell in first if cell.isdecimal()]
     if len(counting) >= max(len(first) - 2, 3) and counting in (
         [str(n + k) for n in range(len(counting))] for k in (0, 1)
     ):
         return True  # pandas's own names: 0, 1, 2
+    fits = []  # for each column of numbers, whether this row has one there too
     for number, cell in enumerate(first):
         cells = [
             row[number] for row in below if len(row) > number and row[number].lower() not in MISSING
         ]
-        if (
-            cell.lower() not in MISSING
-            and not is_number(cell)
-            and sum(map(is_number, cells)) > 0.8 * len(cells)
-        ):
-            return True
-    return not any(map(is_number, first))
+        if cell.lower() not in MISSING and sum(map(is_number, cells)) > 0.8 * len(cells):
+            fits.append(is_number(cell))
+    return sum(fits) <= len(fits) / 2
 
 
 def _sheet_as_text(entry: Entry) -> Entry:

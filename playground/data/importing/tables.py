@@ -24,7 +24,9 @@ from playground.errors import PlaygroundError
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".xlsx")
 PIXEL_NAME = re.compile(r"(pixel|pix|px|p)?[_ ]?\d+(x\d+)?", re.IGNORECASE)
-ROW_NUMBER_NAME = re.compile(r"id|index|no\.?|#|unnamed: 0|.*[ _]id", re.IGNORECASE)
+ROW_NUMBER_NAME = re.compile(
+    r"id|index|no\.?|#|unnamed: 0|row.?(number|no)|.*[ _]id|(?-i:.*[a-z]I[dD])", re.IGNORECASE
+)
 MAX_FEATURE_CELLS = 20_000_000
 LeftOut = list[tuple[str, str]]
 
@@ -61,7 +63,8 @@ def _pixel_columns(layout: Layout, options: Options) -> tuple[int, list[int]] | 
     def is_square(count: int) -> bool:
         return count >= 64 and math.isqrt(count) ** 2 == count
 
-    if options.features or not (is_square(len(named)) or is_square(len(named) - 1)):
+    is_signed = any(cell.startswith("-") for row in layout.head for cell in row[1:-1])
+    if options.features or is_signed or not (is_square(len(named)) or is_square(len(named) - 1)):
         return None
     if options.label:
         label = column_named(options.label, names)
@@ -211,7 +214,7 @@ def _whole_rows(
 ) -> np.ndarray:
     """Which rows can be used. The others go in `left_out`."""
     labels = table[label].fillna("").astype(str).str.strip()
-    unlabelled = labels.str.lower().isin(("", "nan", "n/a", "#n/a", "?")).to_numpy()
+    unlabelled = labels.str.lower().isin(("", "na", "null", "nan", "n/a", "#n/a", "?")).to_numpy()
     too_long = (table[layout.width].fillna("") != "").to_numpy()
     faulty = unlabelled | too_long | gaps.any(axis=1)
     for row in np.flatnonzero(faulty):

@@ -49,7 +49,7 @@ class Understood:
     def of(
         cls, inputs: np.ndarray, labels: Sequence[object] | np.ndarray, **more: Any
     ) -> "Understood":
-        """Labels that differ only in case, spaces or as 1 does from 1.0 are the same class."""
+        """Labels that differ only in spaces, as 1 does from 1.0, or as Cat from cat, are the same."""
         spellings, which = np.unique(np.asarray(labels, dtype=str), return_inverse=True)
         counts, usual = np.bincount(which), dict[str, str]()
         for number in np.argsort(counts, kind="stable"):
@@ -94,6 +94,10 @@ class Understood:
             )
         if not options.only_to_score:
             self._check_classes()
+        if options.ink and not self.is_resizable and _has_light_paper(inputs):
+            return replace(
+                self, samples=Samples(self.brightest - inputs, self.samples.labels), is_ink=True
+            )
         return replace(self, is_ink=options.ink)
 
     def _check_classes(self) -> None:
@@ -167,7 +171,14 @@ def check_size(size: float) -> None:
 
 
 def class_key(label: str) -> str:
-    return _tidy(label).casefold()
+    """Case matters only for short names, since A and a are different letters to learn."""
+    tidy = _tidy(label)
+    return tidy.casefold() if len(tidy) > 2 else tidy
+
+
+def _has_light_paper(images: np.ndarray) -> bool:
+    """Drawings reach a network as light ink on black, so its samples must be like that too."""
+    return bool(np.median(images[:1000]) > images[:1000].max() / 2)
 
 
 def _some(names: Sequence[str], most: int = 12) -> str:

@@ -58,7 +58,7 @@ def _contrast(picture: Image.Image) -> np.ndarray:
         planes = 255 - planes
     lit = _paper_under(planes).astype(np.float32)
     contrast = ((lit - planes) / np.maximum(lit, 40)).max(axis=0)
-    low, middle = np.quantile(contrast[::3, ::3], np.float32([0.25, 0.5]))
+    low, middle = np.quantile(contrast[::3, ::3], [0.25, 0.5]).tolist()
     return (contrast - (middle + 3 * (middle - low))).clip(0)  # less the paper's grain
 
 

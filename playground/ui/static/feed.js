@@ -3,6 +3,7 @@
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 async function follow({ url, seconds }, signal, rerun) {
+  await sleep(seconds * 500); // the page has only just been drawn
   while (!signal.aborted) {
     const rest = sleep(seconds * 1000);
     if (!document.hidden) {

@@ -14,7 +14,9 @@ const tint = (share) => `background:rgba(${colour(share * 0.75)})`;
 function unpack({ shape: [height, width, depth], float32 }) {
   const values = new Float32Array(Uint8Array.from(atob(float32), (c) => c.charCodeAt(0)).buffer);
   const at = (y, x, channel = 0) => values[(y * width + x) * depth + channel];
-  return { height, width, depth, values, at, limit: largest(values) };
+  const limit = largest(values), lowest = values.reduce((a, b) => Math.min(a, b));
+  const floor = 0 < lowest && lowest < limit ? lowest : 0; // as in pictures.tiles
+  return { height, width, depth, values, at, limit, share: (value) => (value - floor) / (limit - floor) };
 }
 
 function paint(figure, width, height, share, box) {
@@ -33,7 +35,7 @@ function paint(figure, width, height, share, box) {
 function grid(values, side, caption, limit, marked = -1) {
   const digits = side > 7 ? 1 : side > 2 ? 2 : 4;
   const cells = values.map((value, n) => {
-    const written = side > MOST_WRITTEN ? "" : text(value, limit < 0.1 ? 3 : digits).replace(/^(−?)0\./, side > 3 ? "$1." : "$&");
+    const written = side > MOST_WRITTEN ? "" : text(value, limit < 0.1 ? 3 : digits + (side > 7 && limit <= 1)).replace(/^(−?)0\./, side > 3 ? "$1." : "$&");
     return `<span style="${tint(value / limit)}" class="${n === marked ? "np-marked" : ""}">${written}</span>`;
   });
   return `<figure><figcaption>${caption}</figcaption>
@@ -57,8 +59,8 @@ function explainWindow(root, { y, x, channel }) {
   channel ??= partials.findIndex((value) => Math.abs(value) >= largest(partials) - 1e-9);
 
   const [given, made] = root.querySelectorAll(".np-map");
-  paint(given, input.width, input.height, (i, j) => input.at(i, j, channel) / input.limit, [y * stride, x * stride, size]);
-  paint(made, output.width, output.height, (i, j) => output.at(i, j) / output.limit, [y, x, 1]);
+  paint(given, input.width, input.height, (i, j) => input.share(input.at(i, j, channel)), [y * stride, x * stride, size]);
+  paint(made, output.width, output.height, (i, j) => output.share(output.at(i, j)), [y, x, 1]);
   const border = content.margin?.flat().some(Boolean) ? ", padded" : "";
   given.querySelector("figcaption").textContent = `Input, channel ${first + channel + 1}${border}`;
 
@@ -83,7 +85,7 @@ function explainWindow(root, { y, x, channel }) {
 function explainUnit(root, { y, x }) {
   const { content, output, terms, columns, rows } = root.view;
   const unit = Math.min(y * columns + x, output.width - 1);
-  const share = (i, j) => output.values[i * columns + j] / output.limit;
+  const share = (i, j) => output.share(output.values[i * columns + j]);
   paint(root.querySelector(".np-map"), columns, rows, share, [Math.floor(unit / columns), unit % columns, 1]);
   const shown = range(terms.width)
     .map((n) => range(3).map((part) => terms.at(unit, n, part)))
