@@ -10,7 +10,7 @@ from statistics import median
 import psutil
 from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.common import header, playground, row
+from benchmarks.common import header, megabytes, playground, row
 from benchmarks.stopwatch import milliseconds, per_second, spread
 from playground.experiment.recipes import recipes
 from tests import chromium
@@ -44,11 +44,11 @@ def first_page(browser):
     row("From the command to a usable first page", "3 s", f"{median(times):.1f} s")
 
 
-def first_point(page, server, experiment):
+def first_point(page, server, experiment, after_ms=1500):
     """A point of the training curve, so the first step has been compiled and taken."""
     page.goto(server.link(experiment))
     page.wait_for_function("document.querySelector('[data-panel=loss]')?.data")
-    page.wait_for_timeout(1500)  # about as long as it takes to reach for the button
+    page.wait_for_timeout(after_ms)  # about as long as it takes to reach for the button
     page.evaluate("""() => addEventListener("pointerup", ({ timeStamp }) => {
       const plot = document.querySelector("[data-panel=loss]"), view = plot.layout.uirevision;
       window.pressed = timeStamp;
@@ -142,13 +142,11 @@ def page_changes(page):
         row(f"Change to the {title} page, `lenet` training", "300 ms", spread(times))
 
 
-def memory(server):
-    family = [web := psutil.Process(server.process.pid), *web.children(recursive=True)]
-    resident = sum(each.memory_info().rss for each in family)
+def memory(server, when):
     row(
-        "Memory of the server and its workers (resident sets, added)",
+        f"Memory in all, {when}",
         "2.5 GB",
-        f"{resident / 1e9:.2f} GB",
+        f"{megabytes(psutil.Process(server.process.pid)) / 1000:.2f} GB",
     )
 
 
@@ -165,6 +163,9 @@ def main():
             drawing(page, "`reader`")
             training(page, server)
             editing(page)
+            waited = first_point(page, server, recipes()["mlp-32-32"].experiment, after_ms=0)
+            row("Train to the first point, a new network with no pause", "1 s", f"{waited:.0f} ms")
+            button(page, "Stop").click()
             row(
                 "Train to the first point, `lenet`",
                 "1 s",
@@ -176,10 +177,10 @@ def main():
             go_to(page, "Train")
             button(page, "Pause").click()
             looking(page, "`lenet` paused", "300 ms")
-            memory(server)
+            memory(server, "after all the above")
             first_point(page, server, TEN_LENETS)
             looking(page, "ten times `lenet`, training", "1 s")
-            memory(server)
+            memory(server, "with ten times `lenet` training")
 
 
 if __name__ == "__main__":

@@ -6,8 +6,11 @@ import platform
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
+
+import psutil
 
 
 def playground(*arguments):
@@ -23,6 +26,16 @@ def machine():
         f"{os.cpu_count()} cores of {names[0] if names else platform.processor()}, "
         f"Python {platform.python_version()}, Keras {version('keras')}"
     )
+
+
+def megabytes(process):
+    """Of a process and its children, with the pages that they share counted once (Linux's PSS)."""
+    total = 0
+    for each in (process, *process.children(recursive=True)):
+        with suppress(psutil.Error):
+            usage = each.memory_full_info()
+            total += getattr(usage, "pss", usage.rss)
+    return total / 1e6
 
 
 def header(*cells):

@@ -3,13 +3,14 @@ import subprocess
 import sys
 
 import numpy as np
+import psutil
 import pytest
 
 from playground.engine import tasks
 from playground.errors import PlaygroundError
 from playground.runs.run import Run, Status
 from playground.runs.worker import Worker
-from tests.support import EVERY_KIND, go, small, trained
+from tests.support import EVERY_KIND, go, small, trained, wait_until
 
 
 def test_a_killed_worker_is_replaced_and_the_run_is_the_same(worker):
@@ -22,6 +23,16 @@ def test_a_killed_worker_is_replaced_and_the_run_is_the_same(worker):
     run.resume()
     assert go(run, worker).status is Status.FINISHED and worker.process is not killed
     assert np.array_equal(run.test_probabilities, trained(small(), worker).test_probabilities)
+
+
+def test_a_worn_worker_hands_over_to_a_fresh_one():
+    wear_out = "from playground.engine import wear; wear.MOST_UNUSED = 0"
+    with Worker("worn") as worker:
+        worker.warm_up = os.getpid
+        old = worker.submit(os.getpid).result()
+        worker.submit(exec, wear_out, {}).result()
+        wait_until(lambda: worker.submit(os.getpid).result() != old and not psutil.pid_exists(old))
+        assert worker.submit(abs, -1).result() == 1
 
 
 def test_a_call_that_kills_every_worker_gives_up_with_a_message():

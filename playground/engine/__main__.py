@@ -6,6 +6,7 @@ import signal
 import sys
 import traceback
 
+from playground.engine import wear
 from playground.errors import PlaygroundError
 
 
@@ -26,7 +27,7 @@ def serve() -> None:
             traceback.print_exc()
             # As text: unpickling a TensorFlow error would import TensorFlow in the parent.
             answer = RuntimeError(type(error).__name__)
-        pickle.dump(answer, answers, pickle.HIGHEST_PROTOCOL)
+        pickle.dump((answer, wear.is_worn()), answers, pickle.HIGHEST_PROTOCOL)
         answers.flush()
 
 

@@ -1,9 +1,9 @@
 """One step of gradient descent, and the compiled program that takes many in a single call."""
 
-from functools import lru_cache
+from functools import cache
 from typing import NamedTuple
 
-from playground.engine import backend
+from playground.engine import backend, wear
 from playground.engine.augmentation import augment
 from playground.engine.backend import Tensor, keras
 from playground.engine.network import Tensors, network_for
@@ -115,11 +115,13 @@ class Program:
         return self._losses(outputs["output"], labels), ops.softmax(outputs["output"]), peaks
 
 
-_cached_program = lru_cache(maxsize=8)(Program)
+_cached_program = cache(Program)  # bounded by replacing the worker; see wear.py
 
 
 def program_for(
     architecture: Architecture, training: Training, warp: Augmentation, device: str
 ) -> Program:
     compiled_in = Training(**{name: getattr(training, name) for name in COMPILED_IN})
-    return _cached_program(architecture, compiled_in, warp.changed(styles=0), device)
+    program = _cached_program(architecture, compiled_in, warp.changed(styles=0), device)
+    wear.note_use(program)
+    return program

@@ -6,7 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -41,7 +41,8 @@ class Lab:
         self._recent: deque[Run] = deque(maxlen=3)
         self._opening = threading.Lock()
         self._devices = self.trainer.submit(tasks.devices)
-        self._warm = self.trainer.submit(tasks.warm_up, recipes()[DEFAULT].experiment)
+        self.trainer.warm_up = partial(tasks.warm_up, recipes()[DEFAULT].experiment)
+        self._warm = self.trainer.submit(self.trainer.warm_up)
         self._devices.add_done_callback(lambda _: self._wake_predictor())
 
     @property

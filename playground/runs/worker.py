@@ -16,6 +16,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from playground import home
+from playground.engine import tasks
 from playground.errors import PlaygroundError
 
 T = TypeVar("T")
@@ -24,10 +25,14 @@ CPU_ONLY = {"CUDA_VISIBLE_DEVICES": "-1", "JAX_PLATFORMS": "cpu"}
 
 
 class Worker(Executor):
-    def __init__(self, name: str, niceness: int = 0, environment: dict[str, str] | None = None):
+    def __init__(
+        self, name: str, niceness: int = 0, environment: dict[str, str] | None = None
+    ) -> None:
         self.process: subprocess.Popen[bytes] | None = None
         self._log = home.folder("logs") / f"{name}.log"
-        self._niceness = niceness
+        self.warm_up: Callable[[], object] = tasks.devices  # for a successor to do first
+        self._name, self._niceness = name, niceness
+        self._successor: Worker | None = None
         self._environment = environment or {}
         self._queue = ThreadPoolExecutor(max_workers=1, thread_name_prefix=name)
         self._lock = threading.Lock()
@@ -42,6 +47,8 @@ class Worker(Executor):
             self._closed = True
             if self.process:
                 self.process.kill()
+        if self._successor:
+            self._successor.shutdown()
         self._queue.shutdown(cancel_futures=True)
         self._discard()
 
@@ -53,10 +60,12 @@ class Worker(Executor):
             try:
                 pickle.dump(call, process.stdin, pickle.HIGHEST_PROTOCOL)
                 process.stdin.flush()
-                answer = pickle.load(process.stdout)
+                answer, is_worn = pickle.load(process.stdout)
             except (EOFError, OSError, pickle.UnpicklingError):
                 self._discard()
                 continue
+            if is_worn:
+                self._raise_successor()
             if isinstance(answer, PlaygroundError):
                 raise answer
             if isinstance(answer, Exception):
@@ -66,6 +75,25 @@ class Worker(Executor):
             f"The engine was killed {ATTEMPTS} times in a row, most likely for lack of memory. "
             f"Try a smaller network or batch. Details are in {self._log}."
         )
+
+    def _raise_successor(self) -> None:
+        """This process carries on until a fresh one is warm, so nobody waits."""
+        with self._lock:
+            if self._successor or self._closed:
+                return
+            successor = self._successor = Worker(self._name, self._niceness, self._environment)
+
+        def hand_over() -> None:
+            with self._lock:
+                self.process, successor.process = successor.process, self.process
+                self._successor = None
+            successor.shutdown()
+
+        def when_warm(_: object) -> None:
+            with suppress(RuntimeError):  # we have shut down meanwhile
+                self._queue.submit(hand_over)
+
+        successor.submit(self.warm_up).add_done_callback(when_warm)
 
     def _running(self) -> subprocess.Popen[bytes]:
         with self._lock:

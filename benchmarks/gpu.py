@@ -1,0 +1,84 @@
+"""Check that the engine is right on a GPU, and time it against stock Keras on the same card.
+
+python -m benchmarks.gpu
+"""
+
+import sys
+import time
+from statistics import median
+
+import numpy as np
+
+from benchmarks.common import header, row
+from playground.data.sizing import steps_per_epoch
+from playground.data.splits import splits_of
+from playground.engine import backend, files, training
+from playground.engine.backend import keras
+from playground.engine.records import Course, Model
+from playground.experiment.recipes import recipes
+
+
+def train(experiment, device, steps=None):
+    """The trained model, and the seconds from its first weights to its last step."""
+    settings = experiment.training
+    end = steps_per_epoch(experiment) * settings.epochs
+    course, state = (
+        Course(0, end, settings.learning_rate, settings.schedule),
+        training.initial_state(experiment),
+    )
+    training.load_data(experiment, device)
+    started = time.perf_counter()
+    state = training.advance(experiment, state, course, steps or end, device).state
+    return Model(experiment, state.weights), time.perf_counter() - started
+
+
+def stock_seconds(experiment):
+    """For one epoch of model.fit with its defaults, once compiled."""
+    model = files.as_keras(Model(experiment, training.initial_state(experiment).weights))
+    model.compile("adam", "sparse_categorical_crossentropy", metrics=["accuracy"])
+    samples, times = splits_of(experiment).training, []
+    for _ in range(4):
+        started = time.perf_counter()
+        model.fit(samples.inputs, samples.labels, experiment.training.batch_size, verbose=0)
+        times.append(time.perf_counter() - started)
+    return median(times[1:])
+
+
+def main():
+    if "GPU" not in backend.devices():
+        sys.exit("No GPU was found.")
+    header(f"On the GPU, with {keras.backend.backend()}", "Measured")
+    accurate = recipes()["accurate-cnn"].experiment.with_settings(
+        "training", optimizer="sgd", schedule="constant"
+    )
+    test = splits_of(accurate).test
+    answers = [
+        training.score_test(train(accurate, device, steps=5)[0], device)
+        for device in ("CPU", "GPU")
+    ]
+    gap = np.abs(answers[0] - answers[1]).max()
+    row("Largest gap from the CPU's probabilities, after 5 steps of `accurate-cnn`", f"{gap:.0e}")
+
+    quick = recipes()["quick-cnn"].experiment
+    row("`quick-cnn` the first time, compiling included", f"{train(quick, 'GPU')[1]:.1f} s")
+    results = [train(quick.with_settings("training", seed=seed), "GPU") for seed in range(10)]
+    reached = sum(
+        test.accuracy_of(training.score_test(model, "GPU")) >= 0.99 for model, _ in results
+    )
+    row(
+        "`quick-cnn` once compiled",
+        f"{median(seconds for _, seconds in results):.2f} s; 99% with {reached} of 10 seeds",
+    )
+
+    for name in "quick-cnn", "lenet", "mlp-100":
+        experiment = recipes()[name].experiment.with_settings("training", epochs=1)
+        ours = median([train(experiment, "GPU")[1] for _ in range(4)][1:])
+        row(
+            f"An epoch of `{name}`, against stock Keras",
+            f"{stock_seconds(experiment) / ours:.1f}× as fast",
+        )
+    return gap < 0.01 and reached >= 8
+
+
+if __name__ == "__main__":
+    sys.exit(not main())
