@@ -37,7 +37,7 @@ def first_page(browser):
         with tempfile.TemporaryDirectory() as home, serving(home) as server:
             page.goto(server.url, wait_until="commit")
             page.wait_for_function(
-                "document.querySelector('.np-card') && document.querySelector('[data-testid=stBaseButton-primary]')"
+                "document.querySelector('.np-card') && document.querySelector('[kind=primary]')"
             )
             times.append(time.perf_counter() - started)
         page.close()
@@ -52,7 +52,8 @@ def first_point(page, server, experiment, after_ms=1500):
     page.evaluate("""() => addEventListener("pointerup", ({ timeStamp }) => {
       const plot = document.querySelector("[data-panel=loss]"), view = plot.layout.uirevision;
       window.pressed = timeStamp;
-      window.drawn = () => plot.layout.uirevision !== view && plot.data[1].y.length && performance.now();
+      window.drawn = () =>
+        plot.layout.uirevision !== view && plot.data[1].y.length && performance.now();
     }, { once: true, capture: true })""")
     button(page, "Train").click()
     return page.wait_for_function("drawn()", polling=10).json_value() - page.evaluate("pressed")

@@ -18,6 +18,8 @@ import numpy as np
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.common import header, playground, row
+from playground.data.catalog import DATA_SETS
+from playground.data.pictures import open_picture, prepare
 from tests import chromium
 from tests.browser.driving import button, pad, panel, serving
 from tests.pictures import on_paper, written
@@ -52,9 +54,6 @@ def from_files(folder, scratch):
     row("MNIST's test split", f"{playground('evaluate', 'reader', 'mnist')['accuracy']:.2%}")
     some = np.random.default_rng(0).choice(everything, 3000, replace=False)
     row("`predict` on 3,000 of these, start-up included", f"{timed(*some)[1]:.1f} s")
-
-    from playground.data.catalog import DATA_SETS
-    from playground.data.pictures import open_picture, prepare
 
     for width, height in (4000, 3000), (8000, 6000):
         ink = written(

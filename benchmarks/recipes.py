@@ -7,20 +7,7 @@ import sys
 from statistics import median
 
 from benchmarks.common import header, playground, row
-
-TARGETS = {
-    "small-cnn": 0.992,
-    "quick-cnn": 0.990,
-    "softmax": 0.923,
-    "mlp-100": 0.972,
-    "mlp-32-32": 0.965,
-    "lenet": 0.9898,
-    "lenet-tanh": 0.989,
-    "tumour": 0.915,
-    "digits-mlp": 0.965,
-    "digits-cnn": 0.970,
-    "accurate-cnn": 0.996,
-}
+from benchmarks.targets import TARGETS
 
 
 def main(names):

@@ -6,8 +6,9 @@ WATCH = """([selector, event]) => {
   const state = () => document.querySelector(selector)?.innerHTML;
   const before = state();
   window.answered = new Promise((resolve) => addEventListener(event, ({ timeStamp }) => {
-    const look = () => (state() && state() !== before && (!window.wanted || state().includes(window.wanted))
-      ? resolve(performance.now() - timeStamp) : setTimeout(look, 4));
+    const isThere = (html) => html && html !== before && html.includes(window.wanted);
+    const look = () =>
+      isThere(state()) ? resolve(performance.now() - timeStamp) : setTimeout(look, 4);
     look();
   }, { once: true, capture: true }));
 }"""

@@ -39,7 +39,8 @@ class Playback(InProcess):
     answers = pickle.loads(open(sys.argv[1], "rb").read())
     def submit(self, task, *arguments):
         name = task.args[0]
-        return super().submit(self.answers.get, (name, arguments[1].step if "advance" in name else 0))
+        step = arguments[1].step if "advance" in name else 0
+        return super().submit(self.answers.get, (name, step))
 
 scheduler = Scheduler(Playback(), Store())
 scheduler.start()
@@ -93,7 +94,8 @@ def memory(count=100):
         lab.ask(tasks.probabilities, run.model, splits_of(run.experiment).test.inputs)
         sizes.append(megabytes(psutil.Process()))
     lab.close()
-    growth = f"{sizes[-1] / sizes[9] - 1:+.1%} ({sizes[9]:,.0f} to {sizes[-1]:,.0f} MB; peak {max(sizes):,.0f})"
+    early, late = sizes[9], sizes[-1]
+    growth = f"{late / early - 1:+.1%} ({early:,.0f} to {late:,.0f} MB; peak {max(sizes):,.0f})"
     row(f"Memory after run {count}, against run 10", "within 10%", growth)
 
 

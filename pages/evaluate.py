@@ -33,7 +33,8 @@ with options, st.container(horizontal=True, vertical_alignment="center"):
 
 if view == "Map":
     st.caption(
-        "Each dot is a validation sample, near those that this layer treats alike. Point at one to see it."
+        "Each dot is a validation sample, near those that this layer treats alike. "
+        "Point at one to see it."
     )
     if method == "t-SNE":
         layer_map.show_tsne(run.model_at(step), stage)

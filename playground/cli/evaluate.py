@@ -63,7 +63,8 @@ def evaluate(
         )
         return
     print(
-        f"Accuracy {answers.accuracy:.2%} on {len(test):,} samples. Rows are true, columns predicted."
+        f"Accuracy {answers.accuracy:.2%} on {len(test):,} samples. "
+        "Rows are true, columns predicted."
     )
     width = max(6, *(len(name) + 1 for name in classes))
     for name, row in zip(("", *classes), (classes, *answers.confusion), strict=True):
@@ -95,7 +96,8 @@ def _from_path(model: Model, path: Path, label: str | None) -> Samples:
     found = read_data(path, label=label or source.label or None, only_to_score=True, **options)
     if found.samples.inputs.shape[1:] != source.shape:
         raise PlaygroundError(
-            f"{path} has samples of shape {found.samples.inputs.shape[1:]}, and the model takes {source.shape}. Use data like {source.title}."
+            f"{path} has samples of shape {found.samples.inputs.shape[1:]}, and the model takes "
+            f"{source.shape}. Use data like {source.title}."
         )
 
     train, test = found.split()
@@ -107,7 +109,8 @@ def _from_path(model: Model, path: Path, label: str | None) -> Samples:
     numbers |= {class_key(name): n for n, name in enumerate(source.classes)}
     if unknown := [name for name in found.classes if class_key(name) not in numbers]:
         raise PlaygroundError(
-            f"The model has no class {unknown[0]!r}. Its classes are {', '.join(source.classes):.200}."
+            f"The model has no class {unknown[0]!r}. "
+            f"Its classes are {', '.join(source.classes):.200}."
         )
     labels = np.array([numbers[class_key(name)] for name in found.classes])[samples.labels]
     is_rescaled = source.is_image and about.brightest != source.brightest

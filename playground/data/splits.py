@@ -53,7 +53,8 @@ def split(data: Data, seed: int) -> Splits:
         pool, test = source.load(data, seed)
     except (OSError, EOFError, ValueError, tarfile.TarError, zlib.error, zipfile.BadZipFile):
         raise PlaygroundError(
-            f"The copy of {source.title} is damaged. Delete {source.stored_at or source.files[0].path.parent}, "
+            f"The copy of {source.title} is damaged. "
+            f"Delete {source.stored_at or source.files[0].path.parent}, "
             "and add or download it again."
         ) from None
     training_size, validation_size = split_sizes(data)

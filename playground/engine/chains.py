@@ -85,7 +85,7 @@ class Chain:
             self._bend(_activation("Activation", config))
 
     def _bend(self, activation: str) -> None:
-        """Ours is a setting of a layer. It can move up past layers whose result it does not alter."""
+        """Ours is a setting of a layer. It may move up past dropout and max pooling."""
         if activation in ("none", "softmax"):
             self.has_softmax = activation == "softmax"
             return

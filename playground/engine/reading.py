@@ -80,7 +80,8 @@ def read_file(file: Path | IO[bytes]) -> ModelFile:
             for entry in archive.infolist():
                 if entry.file_size > MAX_BYTES.get(entry.filename, math.inf):
                     raise PlaygroundError(
-                        f"Its {entry.filename} is over {MAX_BYTES[entry.filename] / 1e6:.0f} MB. Use a smaller model."
+                        f"Its {entry.filename} is over {MAX_BYTES[entry.filename] / 1e6:.0f} MB. "
+                        "Use a smaller model."
                     )
             config = json.loads(archive.read("config.json"))
             experiment = (

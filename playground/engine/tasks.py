@@ -12,12 +12,12 @@ from playground.engine.records import Course, Explanation, Model, Slice, State, 
 from playground.experiment import Architecture, Experiment
 
 
-def _call(name: str, *arguments: object) -> object:
-    return pkgutil.resolve_name(f"playground.engine.{name}")(*arguments)
+def call(name: str, *arguments: object) -> object:
+    return pkgutil.resolve_name(name)(*arguments)
 
 
 def _task(name: str) -> Callable[..., Any]:
-    return partial(_call, name)
+    return partial(call, f"playground.engine.{name}")
 
 
 devices: Callable[[], list[str]] = _task("backend:devices")

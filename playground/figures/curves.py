@@ -107,7 +107,7 @@ class Curves:
 
 
 def moving_average(values: np.ndarray, window: int) -> np.ndarray:
-    """The mean of each value and those just before it. Early windows are short, so as not to lag."""
+    """The mean of each value and those just before it. Early windows are short, to keep up."""
     totals = np.concatenate([[0], np.cumsum(values, dtype=float)])
     ends = np.arange(1, len(values) + 1)
     lengths = np.minimum(window, ends // 4 + 1)

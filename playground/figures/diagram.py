@@ -86,7 +86,8 @@ def _glyph(shape: Shape) -> str:
             min(shape[2], round(1 + 1.5 * math.log2(shape[2]))),
         )
         parts = [
-            f'<rect x="{offset * 4 - side / 2:.1f}" y="{offset * 0.6 - side / 2:.1f}" width="{side:.1f}" height="{side:.1f}"/>'
+            f'<rect x="{offset * 4 - side / 2:.1f}" y="{offset * 0.6 - side / 2:.1f}" '
+            f'width="{side:.1f}" height="{side:.1f}"/>'
             for offset in (n - (count - 1) / 2 for n in range(count))
         ]
     return f'<svg viewBox="-50 -17 100 34" aria-hidden="true">{"".join(parts)}</svg>'

@@ -119,7 +119,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     def line(cells: Sequence[object], tag: str) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
 
-    return f'<table class="np-table">{line(header, "th")}{"".join(line(row, "td") for row in rows)}</table>'
+    body = "".join(line(row, "td") for row in rows)
+    return f'<table class="np-table">{line(header, "th")}{body}</table>'
 
 
 def feature_table(
@@ -155,7 +156,8 @@ def bars(probabilities: np.ndarray, classes: Sequence[str]) -> str:
 def numbers(pixels: np.ndarray, brightest: int) -> str:
     """One channel of an image, with each pixel's value written on it."""
     cells = "".join(
-        f'<i style="--v:{value / brightest:.2f}" class="{"np-lit" * (2 * int(value) > brightest)}">{value}</i>'
+        f'<i style="--v:{value / brightest:.2f}" '
+        f'class="{"np-lit" * (2 * int(value) > brightest)}">{value}</i>'
         for value in pixels.flat
     )
     return f'<div class="np-numbers" style="--columns:{pixels.shape[1]}">{cells}</div>'

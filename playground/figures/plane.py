@@ -38,7 +38,8 @@ class Plane:
         """Dots, over the network's verdict on each place in the grid if there is one."""
         shading = ""
         if probabilities is not None:
-            shading = f'<image href="{pictures.data_url(_verdicts(probabilities))}" width="100" height="100"/>'
+            url = pictures.data_url(_verdicts(probabilities))
+            shading = f'<image href="{url}" width="100" height="100"/>'
         across, up = map(escape, self.data_set.features)
         (left, bottom), (right, top) = self.low, self.high
         key = "".join(
@@ -81,7 +82,8 @@ class Plane:
 def clickable_plane(points: np.ndarray, labels: np.ndarray) -> str:
     """From -1 to 1 each way. A click reports its place, as shares of the width and height."""
     return (
-        '<svg class="np-plane" viewBox="0 0 100 100" data-place role="img" aria-label="Your points">'
+        '<svg class="np-plane" viewBox="0 0 100 100" data-place role="img" aria-label="Your '
+        'points">'
         f'<rect width="100" height="100"/>{_dots((points + 1) / 2, labels)}</svg>'
     )
 
@@ -137,6 +139,7 @@ def _connections(
         )
         colour = colours.ORANGE if level > 0 else colours.BLUE
         paths.append(
-            f'<path d="{moves}" stroke="{colour}" stroke-width="{abs(level) * 0.5}" opacity="{0.2 + abs(level) * 0.14:.2f}"/>'
+            f'<path d="{moves}" stroke="{colour}" stroke-width="{abs(level) * 0.5}" '
+            f'opacity="{0.2 + abs(level) * 0.14:.2f}"/>'
         )
     return "".join(paths)

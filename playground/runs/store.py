@@ -200,7 +200,7 @@ class Store:
             raise self._cannot_write(error) from None
 
     def _catch_up(self, path: Path) -> None:
-        """List again each run that the index may be behind on, as after a kill between the two writes."""
+        """List each run that the index is behind on, as after a kill between the two writes."""
         columns = ", ".join(field.name for field in fields(Summary))
         with closing(sqlite3.connect(path, timeout=20)) as index, index:
             index.execute(f"CREATE TABLE IF NOT EXISTS runs ({columns}, PRIMARY KEY (id))")

@@ -1,4 +1,4 @@
-"""Adding the user's own data from files: options, a preview of what was understood, and a button."""
+"""Adding the user's own data from files: options, and a preview of what was understood."""
 
 from pathlib import Path
 
@@ -21,7 +21,8 @@ from playground.ui.workspace import workspace
 
 def from_files() -> None:
     files = st.file_uploader(
-        "A zip with a folder of pictures for each class; a CSV, TSV or xlsx table; an .npz; or four IDX files",
+        "A zip with a folder of pictures for each class; a CSV, TSV or xlsx table; an .npz; "
+        "or four IDX files",
         accept_multiple_files=True,
         max_upload_size=500,
     )

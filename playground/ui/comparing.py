@@ -154,7 +154,8 @@ def race() -> None:
             "Start the race", type="primary", disabled=not data_set(base.data).is_here
         )
     st.caption(
-        f"All else is as on the Train page ({plain(base.name)}), with the same first weights and order of samples."
+        f"All else is as on the Train page ({plain(base.name)}), with the same first weights and "
+        "order of samples."
     )
     if has_started:
         try:

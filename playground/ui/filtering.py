@@ -1,6 +1,5 @@
 """The Filters page: one convolution and one pooling, on a photo, with no training."""
 
-import math
 from functools import cache
 
 import numpy as np
@@ -174,8 +173,9 @@ def _pictures(image: np.ndarray, kernel: np.ndarray, outputs: Weights) -> str:
     html += pictures.tiles(kernel.transpose(3, 2, 0, 1).reshape(-1, side, side), 36, "Filters")
     for name, title in (("layer1", "Convolution"), ("layer2", "Pooling")):
         values = outputs[name]
-        maps = pictures.tiles(response_maps(values), math.floor(HEIGHT * 0.9), title)
+        maps = pictures.tiles(response_maps(values), 117, title)
         if count == 3:
-            maps = f'<div class="np-side"><div>{maps}</div><div>{pictures.picture(pictures.raw(values, 1), 117, "As a photo")}</div></div>'
+            photo = pictures.picture(pictures.raw(values, 1), 117, "As a photo")
+            maps = f'<div class="np-side"><div>{maps}</div><div>{photo}</div></div>'
         html += pictures.heading(f"{title} → {shape_text(values.shape)}") + maps
     return html

@@ -11,7 +11,7 @@ import streamlit as st
 from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse
+from starlette.responses import FileResponse, PlainTextResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -19,6 +19,8 @@ from playground.errors import PlaygroundError
 from playground.ui.components import STATIC, plain
 from playground.ui.live import serve_feed
 from playground.ui.workspace import lab
+
+LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
 
 
 @asynccontextmanager
@@ -60,19 +62,27 @@ async def _plotly(_: Request) -> FileResponse:
     return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"))
 
 
-def _own_pages_only(app: ASGIApp) -> ASGIApp:
-    """Turn away other sites' scripts. Streamlit would look up the public address to judge them."""
+def _local_only(app: ASGIApp) -> ASGIApp:
+    """Turn away other sites, whether they call from their own page or point their name at us."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "websocket":
-            headers = Headers(scope=scope)
-            if "origin" in headers and urlsplit(headers["origin"]).netloc != headers.get("host"):
-                await send({"type": "websocket.close", "code": 1008})
-                return
-        await app(scope, receive, send)
+        headers = Headers(raw=scope.get("headers", []))
+        host = headers.get("host", "localhost")
+        is_private = st.get_option("server.address") in LOCAL_NAMES
+        is_stranger = is_private and urlsplit(f"//{host}").hostname not in LOCAL_NAMES
+        if scope["type"] == "http" and is_stranger:
+            message = "Neural Playground answers only on its own computer. Open it as localhost."
+            await PlainTextResponse(message, 403)(scope, receive, send)
+        # To judge a foreign origin, Streamlit would look up this computer's public address.
+        elif scope["type"] == "websocket" and (
+            is_stranger or urlsplit(headers.get("origin", f"//{host}")).netloc != host
+        ):
+            await send({"type": "websocket.close", "code": 1008})
+        else:
+            await app(scope, receive, send)
 
     return guarded
 
 
 ROUTES = [Route("/plotly.min.js", _plotly), Route("/feed/{token}", serve_feed)]
-MIDDLEWARE = [Middleware(_own_pages_only)]
+MIDDLEWARE = [Middleware(_local_only)]

@@ -78,6 +78,13 @@ def pad(page):
     return page.locator("canvas.upper-canvas")
 
 
+def clear_pad(page):
+    """The app keeps a drawing from one tab to the next, and so from one test to the next."""
+    if button(page, "Clear").is_enabled():
+        button(page, "Clear").click()
+    expect(button(page, "Clear")).to_be_disabled()
+
+
 def stroke(page, points, steps=5):
     """Points are shares of the pad's side."""
     pad(page).hover()

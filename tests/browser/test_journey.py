@@ -1,4 +1,6 @@
 import re
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 import psutil
@@ -10,6 +12,7 @@ from websockets.sync.client import connect
 from tests.browser.driving import (
     SEVEN,
     button,
+    clear_pad,
     click_cell,
     go_to,
     pad,
@@ -45,7 +48,7 @@ def test_a_newcomer_trains_looks_inside_evaluates_and_draws(server, new_page):
     expect(panel(page, "overview").locator('.np-tiles [data-pick^="layer2:"]')).to_have_count(32)
 
     go_to(page, "Draw")
-    expect(panel(page, "answer")).to_contain_text("Draw a digit")
+    clear_pad(page)
     stroke(page, SEVEN)
     expect(page.get_by_text("Prediction: 7")).to_be_visible()
     panel(page, "view").locator("button").click()
@@ -103,7 +106,7 @@ def test_a_finger_draws_on_a_phone_without_scrolling_the_page(server, new_page):
     page = new_page(viewport={"width": 390, "height": 700}, has_touch=True, is_mobile=True)
     page.goto(f"{server.url}/draw")
     select(page, "Run", "reader")
-    expect(panel(page, "answer")).to_contain_text("Draw a digit")
+    clear_pad(page)
     pad(page).hover()
     box, screen = pad(page).bounding_box(), page.context.new_cdp_session(page)
     assert box["x"] + box["width"] <= 390
@@ -137,6 +140,9 @@ def test_the_server_stays_local_and_without_keras(server):
     }
     if hasattr(web, "memory_maps"):
         assert not [each for each in web.memory_maps() if "tensorflow" in Path(each.path).name]
+    with closing(HTTPConnection("127.0.0.1", server.port)) as connection:
+        connection.request("GET", "/", headers={"Host": "other.invalid"})
+        assert connection.getresponse().status == 403
     with pytest.raises(InvalidStatus):
         connect(
             f"ws://127.0.0.1:{server.port}/_stcore/stream",

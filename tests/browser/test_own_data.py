@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.driving import button, go_to, panel, select, stroke, switch_to
+from tests.browser.driving import button, clear_pad, go_to, panel, select, stroke, switch_to
 
 
 def test_shapes_drawn_in_the_browser_are_learned_and_then_recognised(server, new_page):
@@ -9,12 +9,9 @@ def test_shapes_drawn_in_the_browser_are_learned_and_then_recognised(server, new
         "roof": [(0.2, 0.7), (0.5, 0.3), (0.8, 0.7)],
     }
     page = new_page()
-    page.goto(f"{server.url}/draw")
-    expect(button(page, "Clear")).to_be_visible()
-    if button(page, "Clear").is_enabled():
-        button(page, "Clear").click()
-    go_to(page, "Data")
+    page.goto(f"{server.url}/data")
     switch_to(page, "Draw your own")
+    clear_pad(page)
     drawn = 0
     for name, points in shapes.items():
         page.get_by_role("textbox", name="This is a").fill(name)

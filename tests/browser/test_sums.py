@@ -13,10 +13,12 @@ from playground.ui.components import STATIC
 from tests.support import EVERY_KIND, small, trained
 
 POINT_AT_EVERYTHING = """async ([script, content]) => {
-  const { default: mount } = await import(URL.createObjectURL(new Blob([script], { type: "text/javascript" })));
+  const module = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
+  const { default: mount } = await import(module);
   const parentElement = document.body.appendChild(document.createElement("div"));
   mount({ data: { content }, parentElement });
-  const area = parentElement.querySelector(".np-target"), { width, height } = area.querySelector("canvas");
+  const area = parentElement.querySelector(".np-target");
+  const { width, height } = area.querySelector("canvas");
   const shown = [];
   for (let n = 0; n < content.output.shape[0] * content.output.shape[1]; n++) {
     const box = area.getBoundingClientRect();

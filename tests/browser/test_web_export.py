@@ -57,8 +57,10 @@ def test_tensorflow_js_gives_the_same_answers(opened, worker, name):
     page, files = opened(run.model), web_files(run.model, "index.html")
     assert_same_answers(np.array(page.evaluate("predict", inputs)), run)
     from_files = """async ([json, weights, inputs]) => {
-      const files = [new File([json], "model.json"), new File([new Uint8Array(weights)], "model.weights.bin")];
-      return (await tf.loadLayersModel(tf.io.browserFiles(files))).predict(tf.tensor(inputs)).arraySync();
+      const files = [new File([json], "model.json")];
+      files.push(new File([new Uint8Array(weights)], "model.weights.bin"));
+      const loaded = await tf.loadLayersModel(tf.io.browserFiles(files));
+      return loaded.predict(tf.tensor(inputs)).arraySync();
     }"""
     answers = page.evaluate(
         from_files, [files["model.json"].decode(), list(files["model.weights.bin"]), inputs]

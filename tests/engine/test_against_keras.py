@@ -7,6 +7,7 @@ from hypothesis import assume, given, settings
 from playground.data.splits import splits_of
 from playground.engine import files, inference, training
 from playground.engine.backend import keras, to_numpy
+from playground.engine.reading import read_model
 from playground.engine.records import Course, Model
 from playground.errors import PlaygroundError
 from playground.experiment import Architecture
@@ -110,8 +111,6 @@ def test_squared_error_and_penalties_take_the_same_steps():
 
 
 def test_a_saved_model_gives_the_same_answers_in_plain_keras(tmp_path):
-    from playground.engine.reading import read_model
-
     run = trained(small(EVERY_KIND))
     (tmp_path / "model.keras").write_bytes(files.keras_file(run.model))
     inputs = splits_of(run.experiment).test.inputs

@@ -17,6 +17,7 @@ from playground.experiment.optimizers import OPTIMIZERS
 from playground.experiment.schedules import SCHEDULES
 from playground.exports import FORMATS
 from playground.exports.script import script
+from playground.runs.run import Run
 from tests.support import EVERY_KIND, FOR_EXPORT, assert_same_answers, command, small, trained
 
 
@@ -83,8 +84,6 @@ def test_the_script_trains_as_well_without_our_package(tmp_path):
 
 @pytest.mark.parametrize(("optimizer", "schedule"), zip(OPTIMIZERS, [*SCHEDULES] * 2, strict=False))
 def test_the_script_builds_the_same_network_optimizer_and_schedule(tmp_path, optimizer, schedule):
-    from playground.runs.run import Run
-
     run = Run(small(EVERY_KIND, optimizer=optimizer, schedule=schedule, epochs=100), "test")
     (tmp_path / "s-data.npz").write_bytes(FORMATS["python"].make(run, "s.py")["s-data.npz"])
     scope = {"__file__": str(tmp_path / "s.py")}

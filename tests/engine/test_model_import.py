@@ -34,18 +34,39 @@ def adapted():
 
 
 NOTEBOOKS = {
-    "convnet": lambda: keras.Sequential([
-        keras.Input((8, 8, 1)), layers.Rescaling(1 / 16), layers.RandomRotation(0.02),
-        layers.Conv2D(6, 3, use_bias=False), layers.BatchNormalization(epsilon=0.1, scale=False),
-        layers.MaxPooling2D(padding="same"), layers.ReLU(), layers.Conv2D(8, 2, activation="tanh"),
-        layers.AveragePooling2D(2), layers.Flatten(), layers.Dropout(0.2), layers.Dense(10, "softmax"),
-    ]),
-    "flat, with logits": lambda: functional((64,), [layers.Dense(9), layers.LeakyReLU(0.2), layers.Dense(10)]),
-    "no channel axis": lambda: keras.Sequential([keras.Input((8, 8)), layers.Flatten(), layers.Dense(10), layers.Softmax()]),
-    "reshaped": lambda: functional((64,), [
-        layers.Reshape((8, 8, 1)), adapted(), layers.Conv2D(4, 3, 2, "same"), layers.GlobalMaxPooling2D(), layers.Dense(10),
-    ]),
-}  # fmt: skip
+    "convnet": lambda: keras.Sequential(
+        [
+            keras.Input((8, 8, 1)),
+            layers.Rescaling(1 / 16),
+            layers.RandomRotation(0.02),
+            layers.Conv2D(6, 3, use_bias=False),
+            layers.BatchNormalization(epsilon=0.1, scale=False),
+            layers.MaxPooling2D(padding="same"),
+            layers.ReLU(),
+            layers.Conv2D(8, 2, activation="tanh"),
+            layers.AveragePooling2D(2),
+            layers.Flatten(),
+            layers.Dropout(0.2),
+            layers.Dense(10, "softmax"),
+        ]
+    ),
+    "flat, with logits": lambda: functional(
+        (64,), [layers.Dense(9), layers.LeakyReLU(0.2), layers.Dense(10)]
+    ),
+    "no channel axis": lambda: keras.Sequential(
+        [keras.Input((8, 8)), layers.Flatten(), layers.Dense(10), layers.Softmax()]
+    ),
+    "reshaped": lambda: functional(
+        (64,),
+        [
+            layers.Reshape((8, 8, 1)),
+            adapted(),
+            layers.Conv2D(4, 3, 2, "same"),
+            layers.GlobalMaxPooling2D(),
+            layers.Dense(10),
+        ],
+    ),
+}
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from benchmarks.targets import TARGETS
 from playground.data.splits import splits_of
 from playground.engine import augmentation, inference, training
 from playground.engine.backend import to_device, to_numpy
@@ -170,8 +171,6 @@ def test_a_shift_stays_within_its_setting():
     "name", ["quick-cnn", "softmax", "mlp-100", "tumour", "digits-mlp", "digits-cnn"]
 )
 def test_the_quick_recipes_reach_their_figures(name):
-    from benchmarks.recipes import TARGETS
-
     experiment = recipes()[name].experiment
     runs = [trained(experiment.with_settings("training", seed=seed)) for seed in range(3)]
     assert np.median([run.test_accuracy for run in runs]) >= TARGETS[name]

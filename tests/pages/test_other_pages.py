@@ -1,3 +1,6 @@
+import io
+import tarfile
+
 import numpy as np
 import pytest
 from scipy.signal import correlate
@@ -31,11 +34,8 @@ def test_before_any_training_the_pages_show_the_shipped_model(open_app):
 
 
 @pytest.fixture
-def colour_data(monkeypatch):
+def colour_data():
     """CIFAR-10's own format, filled with noise. The workers read the same file."""
-    import io
-    import tarfile
-
     file = DATA_SETS["cifar-10"].files[0].path
     records = np.random.default_rng(0).integers(256, size=(900, 3073), dtype=np.uint8)
     records[:, 0] %= 10

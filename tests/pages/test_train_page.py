@@ -74,11 +74,8 @@ def test_every_section_of_settings_opens(open_app, section):
 
 def test_a_toml_file_opens(open_app):
     app, lenet = open_app(), recipes()["lenet"].experiment
-    for _ in range(2):
-        app.test.session_state["section Save, open and share"] = True
-        if not app.test.file_uploader:
-            app.refresh()
-    app.set("Open a TOML file", ("mine.toml", to_toml(lenet).encode(), "text/plain"))
+    app.test.session_state["section Save, open and share"] = True
+    app.refresh().set("Open a TOML file", ("mine.toml", to_toml(lenet).encode(), "text/plain"))
     assert workspace().draft == lenet
 
 

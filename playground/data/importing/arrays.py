@@ -70,7 +70,8 @@ def read_npz(entry: Entry) -> Understood:
                     arrays[key] = np.lib.format.read_array(stream, allow_pickle=False)
             except ValueError:
                 raise PlaygroundError(
-                    f"{key} is damaged, or holds Python objects, which are not read. Save it as numbers or strings."
+                    f"{key} is damaged, or holds Python objects, which are not read. "
+                    "Save it as numbers or strings."
                 ) from None
     return _understood(
         arrays,
@@ -94,7 +95,8 @@ def _understood(arrays: dict[str, np.ndarray], words: dict[str, str], missing: s
     for part, x, y in zip(parts, inputs, labels, strict=True):
         if len(x) != len(y):
             raise PlaygroundError(
-                f"The {part} part has {len(x):,} samples but {len(y):,} labels. Check that they belong together."
+                f"The {part} part has {len(x):,} samples but {len(y):,} labels. "
+                "Check that they belong together."
             )
     if len({each.shape[1:] for each in inputs}) > 1:
         raise PlaygroundError(

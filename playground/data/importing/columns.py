@@ -21,8 +21,15 @@ LABEL_NAMES = (
 )
 SPACERS = "[' \u00a0\u202f%]"
 # Each matches only what cannot be read the other way: 1,5 and 0,250, but not 1,250.
-CLEAR_POINT = r"[-+]?(\d*\.(\d{0,2}|\d{4,})|(0|\d{4,})?\.\d+|\d{1,3}(,\d{3})+\.\d*|\d{1,3}(,\d{3}){2,})([eE][-+]?\d+)?"
-CLEAR_COMMA = CLEAR_POINT.replace(r"(,\d", r"(@\d").replace(r"\.", ",").replace("@", r"\.")
+_CLEAR = (
+    r"[-+]?(\d*<point>(\d{0,2}|\d{4,})"  # not three digits after the mark
+    r"|(0|\d{4,})?<point>\d+"  # not one to three before it
+    r"|\d{1,3}(<group>\d{3})+<point>\d*"  # both marks
+    r"|\d{1,3}(<group>\d{3}){2,}"  # the other mark twice
+    r")([eE][-+]?\d+)?"
+)
+CLEAR_POINT = _CLEAR.replace("<point>", r"\.").replace("<group>", ",")
+CLEAR_COMMA = _CLEAR.replace("<point>", ",").replace("<group>", r"\.")
 
 
 class ChoiceError(PlaygroundError):
@@ -59,7 +66,7 @@ def is_missing(column: pd.Series) -> pd.Series:
 
 
 def guess_label(table: pd.DataFrame, names: list[str], has_header: bool) -> int:
-    """By its name; or else the only column of a few words; or, with no names, the only likely end."""
+    """By its name, or else as the only likely one among the columns of words and the two ends."""
     words, few = [], []
     for column in table.columns:
         cells = table[column][~is_missing(table[column])]
@@ -104,7 +111,8 @@ def as_numbers(table: pd.DataFrame, names: list[str], separator: str) -> pd.Data
     comma, point = example(CLEAR_COMMA), example(CLEAR_POINT)
     if comma and point:
         raise PlaygroundError(
-            f"It has both decimal commas ({comma}) and decimal points ({point}). Use one kind throughout."
+            f"It has both decimal commas ({comma}) and decimal points ({point}). "
+            "Use one kind throughout."
         )
     doubt = example(r"[-+]?\d+[.,]\d{3}" if separator == ";" else r"[-+]?\d+,\d{3}")
     if doubt and not (comma or point):

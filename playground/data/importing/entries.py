@@ -119,5 +119,6 @@ def _check(entries: list[Entry]) -> None:
         )
     if sum(each.size for each in entries) > MAX_UNPACKED_BYTES:
         raise PlaygroundError(
-            f"Unpacked it is over {MAX_UNPACKED_BYTES / 1e9:.0f} GB, which is the limit. Use a part of it."
+            f"Unpacked it is over {MAX_UNPACKED_BYTES / 1e9:.0f} GB, which is the limit. "
+            "Use a part of it."
         )

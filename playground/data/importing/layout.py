@@ -157,7 +157,8 @@ def _sheet_as_text(entry: Entry) -> Entry:
     }
     if len(filled) > 1:
         raise PlaygroundError(
-            f"It has several sheets with tables ({', '.join(filled):.80}). Save the one with the data as CSV."
+            f"It has several sheets with tables ({', '.join(filled):.80}). "
+            "Save the one with the data as CSV."
         )
     content = (
         next(iter(filled.values()), pd.DataFrame())

@@ -77,7 +77,8 @@ def _pixel_columns(layout: Layout, options: Options) -> tuple[int, list[int]] | 
         )
         if not ends:
             raise PlaygroundError(
-                "It has pixels but no labels, as a competition's test file does. Use the training file."
+                "It has pixels but no labels, as a competition's test file does. "
+                "Use the training file."
             )
         if len(likely) != 1:
             raise ChoiceError(

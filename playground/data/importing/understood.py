@@ -49,14 +49,15 @@ class Understood:
     def of(
         cls, inputs: np.ndarray, labels: Sequence[object] | np.ndarray, **more: Any
     ) -> "Understood":
-        """Labels that differ only in spaces, as 1 does from 1.0, or as Cat from cat, are the same."""
+        """Labels that differ only in spaces, or as 1 from 1.0 or Cat from cat, are one class."""
         spellings, which = np.unique(np.asarray(labels, dtype=str), return_inverse=True)
         counts, usual = np.bincount(which), dict[str, str]()
         for number in np.argsort(counts, kind="stable"):
             usual[class_key(spellings[number])] = _tidy(spellings[number])
         if len(usual) > MAX_CLASSES:
             raise PlaygroundError(
-                f"It has {len(usual):,} different labels, and the limit is {MAX_CLASSES}. Check that these are the labels."
+                f"It has {len(usual):,} different labels, and the limit is {MAX_CLASSES}. "
+                "Check that these are the labels."
             )
         keys = sorted(
             usual,
@@ -84,7 +85,8 @@ class Understood:
             inputs.min() < 0 or max(inputs.shape[1:3]) > MAX_SIDE or min(inputs.shape[1:3]) < 2
         ):
             raise PlaygroundError(
-                f"Images need sides of 2 to {MAX_SIDE} pixels, and no negative values. Resize them, and leave them unscaled."
+                f"Images need sides of 2 to {MAX_SIDE} pixels, and no negative values. "
+                "Resize them, and leave them unscaled."
             )
         if options.ink and (
             inputs.ndim != 4 or inputs.shape[1:] != (inputs.shape[1], inputs.shape[1], 1)
@@ -103,13 +105,15 @@ class Understood:
     def _check_classes(self) -> None:
         if len(self.classes) < 2:
             raise PlaygroundError(
-                f"It has only one class, {self.classes[0]!r:.40}. A network needs two or more to tell apart."
+                f"It has only one class, {self.classes[0]!r:.40}. "
+                "A network needs two or more to tell apart."
             )
         labels = self.samples.labels if self.is_test is None else self.samples.labels[~self.is_test]
         counts = np.bincount(labels, minlength=len(self.classes))
         if counts.min() < LEAST_PER_CLASS:
             raise PlaygroundError(
-                f"The class {self.classes[counts.argmin()]!r:.40} has {counts.min()} to learn from, and needs at least "
+                f"The class {self.classes[counts.argmin()]!r:.40} has {counts.min()} to learn "
+                "from, and needs at least "
                 f"{LEAST_PER_CLASS} samples. Add some, remove it, or check its spelling."
             )
 
@@ -166,7 +170,8 @@ class Understood:
 def check_size(size: float) -> None:
     if size > MAX_SAMPLE_BYTES:
         raise PlaygroundError(
-            f"Its samples would take {size / 1e9:,.1f} GB, and the limit is {MAX_SAMPLE_BYTES / 1e9:.0f} GB. Use fewer or smaller ones."
+            f"Its samples would take {size / 1e9:,.1f} GB, and the limit is "
+            f"{MAX_SAMPLE_BYTES / 1e9:.0f} GB. Use fewer or smaller ones."
         )
 
 

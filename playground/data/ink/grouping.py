@@ -64,7 +64,7 @@ def find_digits(ink: np.ndarray) -> list[Blot]:
 
 
 def without_specks(ink: np.ndarray) -> Blot:
-    """All the ink as one drawing. Dots and other small marks count only if they are near the rest."""
+    """All the ink as one drawing. Small marks count only if they are near the rest."""
     pieces = _pieces(ink)
     whole = sum(pieces[1:], pieces[0])
     left, top, right, bottom = whole.box
