@@ -95,6 +95,11 @@ def test_a_pixel_table_reads_the_same_however_it_was_saved(saving, label_last, b
     assert np.array_equal(found.samples.labels, DIGITS.labels) and found.brightest == 16
 
 
+def test_a_pixel_table_may_have_a_column_of_remarks():
+    found = read(PIXELS.assign(remarks="fine").to_csv(index=False))
+    assert np.array_equal(found.samples.labels, DIGITS.labels)
+
+
 def test_a_spreadsheet_with_a_title():
     content = io.BytesIO()
     with pd.ExcelWriter(content) as book:

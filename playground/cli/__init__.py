@@ -21,6 +21,7 @@ for command in (
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         sys.exit(app(prog_name="playground", standalone_mode=False))
     except typer.TyperException as error:

@@ -100,7 +100,7 @@ class Worker(Executor):
             if self._closed:
                 raise PlaygroundError("The playground is shutting down.")
             if self.process is None:
-                # With an arena for every thread, glibc holds on to hundreds of megabytes.
+                # One arena: glibc would otherwise keep freed memory apart for each thread.
                 paths = {"PYTHONPATH": os.pathsep.join(sys.path), "MALLOC_ARENA_MAX": "1"}
                 with self._log.open("wb") as log:
                     self.process = subprocess.Popen(

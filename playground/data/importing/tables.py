@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from playground.data.importing.columns import (
+    LABEL_NAMES,
     ChoiceError,
     as_numbers,
     column_named,
@@ -71,6 +72,7 @@ def _pixel_columns(layout: Layout, options: Options) -> tuple[int, list[int]] | 
     else:
         # A corner pixel is nearly always blank or takes very many values; a label does neither.
         others = [n for n in filled if n not in named and not _numbers_rows(layout, n)]
+        others = [n for n in others if names[n].casefold() in LABEL_NAMES] or others
         ends = others if is_square(len(named)) else [named[0], named[-1]]
         likely = [n for n in ends if others or _varies_like_labels(layout, n)] or _ends_that_vary(
             layout, ends
