@@ -7,7 +7,7 @@ const loadPlotly = () =>
     const script = Object.assign(document.createElement("script"), { src: "plotly.min.js" });
     script.onload = resolve;
     // Controls first: Plotly is large, and the page can be used without it.
-    requestAnimationFrame(() => setTimeout(() => document.head.append(script), 100));
+    setTimeout(() => document.head.append(script), performance.now() < 3000 ? 500 : 0);
   }));
 
 function draw(plot) {
