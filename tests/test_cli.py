@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import psutil
@@ -71,7 +72,9 @@ def test_bad_input_gets_one_line(arguments, message):
 
 def test_ctrl_c_leaves_no_process_behind():
     line = [sys.executable, "-m", "playground", "train", "lenet"]
-    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as process:
+    # Tests that are started in the background would pass on their deafness to Ctrl-C.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, preexec_fn=listen) as process:
         children = wait_until(psutil.Process(process.pid).children)
         wait_until(lambda: children[0].memory_info().rss > 2e8)
         process.send_signal(signal.SIGINT)

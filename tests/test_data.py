@@ -120,6 +120,7 @@ def test_cifar_is_read_from_its_binary_archive(home):
 
 
 def test_a_damaged_copy_is_explained(home):
-    images.CIFAR_FILE.path.write_text("not an archive")
+    for file in images.FASHION_FILES:
+        file.path.write_text("not an archive")
     with pytest.raises(PlaygroundError, match="damaged"):
-        split(Data(name="cifar-10"), 0)
+        split(Data(name="fashion-mnist"), 0)

@@ -1,5 +1,6 @@
 """Controls: for a setting, from its declaration; and for view options that are remembered."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -21,15 +22,21 @@ def control(
     **options: Any,
 ) -> Any:
     """A widget that shows a value kept elsewhere, and reports changes to it."""
+    state = st.session_state
+    # A value that changed elsewhere gets a new widget. Were it set on the old one, a message that
+    # is already on its way from the browser would look like the user changing it back.
+    editions = state.setdefault("editions", Counter())
+    if state.get(f"{key} {editions[key]}", value) != value:
+        editions[key] += 1
+    key = f"{key} {editions[key]}"
+    state.setdefault(key, value)
 
     def changed() -> None:
         try:
-            change(st.session_state[key])
+            change(state[key])
         except PlaygroundError as error:
             st.toast(plain(str(error)), icon=":material/error:", duration="long")
 
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
     widget(label, key=key, on_change=changed, **options)
     return value
 

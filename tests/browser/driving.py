@@ -53,7 +53,8 @@ def serving(home, **options):
 
 
 def button(page, name):
-    return page.get_by_role("button", name=name, exact=True).locator("visible=true")
+    """One of Streamlit's, which have a kind. The pad has hidden ones of its own."""
+    return page.get_by_role("button", name=name, exact=True).and_(page.locator("[kind]:visible"))
 
 
 def panel(page, key):

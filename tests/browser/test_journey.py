@@ -102,6 +102,30 @@ def test_a_copied_address_carries_an_edited_network(server, new_page):
     expect(panel(other, "diagram")).to_contain_text("Dense 77")
 
 
+def test_a_late_message_from_the_browser_does_not_undo_a_change(server, new_page):
+    page, held = new_page(), []
+
+    def delay(socket):
+        server_side = socket.connect_to_server()
+        server_side.on_message(
+            lambda message: held.append((socket, message)) if held else socket.send(message)
+        )
+
+    page.route_web_socket(re.compile("stream"), delay)
+    page.goto(server.link(small(epochs=7)))
+    expect(panel(page, "diagram")).to_contain_text("Dense 16")
+    held.append(None)  # from here on, the browser hears nothing, and keeps its old values
+    select(page, "Recipe", "lenet")
+    page.wait_for_timeout(1000)
+    page.get_by_text("Log scale").click()
+    page.wait_for_timeout(1000)
+    other = new_page()
+    other.goto(server.url)
+    expect(panel(other, "diagram")).to_contain_text("Dense 500")
+    expect(other.get_by_role("spinbutton", name="Epochs")).to_have_value("3")
+    other.get_by_text("Log scale").click()
+
+
 def test_a_finger_draws_on_a_phone_without_scrolling_the_page(server, new_page):
     page = new_page(viewport={"width": 390, "height": 700}, has_touch=True, is_mobile=True)
     page.goto(f"{server.url}/draw")
