@@ -59,23 +59,25 @@ def first_point(page, server, experiment, after_ms=1500):
     return page.wait_for_function("drawn()", polling=10).json_value() - page.evaluate("pressed")
 
 
-def training(page, server):
-    small = recipes()["small-cnn"].experiment
-    row(
-        "Train to the first point, `small-cnn`", "1 s", f"{first_point(page, server, small):.0f} ms"
-    )
-    row("Curve updates a second", "3", f"{per_second(page, CURVE):.1f}")
-    page.wait_for_function(
-        "document.querySelector('.np-status').textContent.includes('test accuracy')", polling=100
-    )
+def default_run(page, server):
+    waited = first_point(page, server, recipes()["small-cnn"].experiment)
+    updates = per_second(page, CURVE, seconds=3)
+    is_scored = "document.querySelector('.np-status').textContent.includes('test accuracy')"
+    page.wait_for_function(is_scored, polling=200)
     seconds = page.evaluate("performance.now() - pressed") / 1000
     facts = panel(page, "status").inner_text().split(" · ")
-    row(
-        "`small-cnn`, from Train to the test score",
-        "99.2%, about 10 s",
-        f"{facts[1].split()[-1]}, {seconds:.1f} s",
-    )
     share = playground("train", "small-cnn")["train_seconds"] / float(facts[-1].split()[0])
+    return waited, updates, seconds, float(facts[1].split()[-1].rstrip("%")), share
+
+
+def training(page, server):
+    runs = [default_run(page, server) for _ in range(3)]
+    waited, updates, seconds, accuracy, share = map(median, zip(*runs, strict=True))
+    row("Train to the first point, `small-cnn`", "1 s", f"{waited:.0f} ms")
+    row("Curve updates a second", "3", f"{updates:.1f}")
+    row(
+        "`small-cnn`, from Train to its score", "99.2%, about 10 s", f"{accuracy}%, {seconds:.1f} s"
+    )
     row("Its speed, as a share of the command line's", "85%", f"{share:.0%}")
 
     waited = first_point(page, server, recipes()["spirals"].experiment)

@@ -62,11 +62,11 @@ def one_class(experiment: Experiment, answers: Answers, label: int) -> Panels:
     missed, mistaken = (answers.surest_first(answers.wrong & each) for each in (is_true, is_said))
     precision, recall = map(_percent, answers.per_class()[label, :2])
     negatives = (
-        f"<p>{is_true.sum():,} samples really are {escape(name)}. It missed {len(missed):,} of "
+        f"<p>{is_true.sum():,} samples really are “{escape(name)}”. It missed {len(missed):,} of "
         f"them, so its <b>recall</b> is {recall}.</p>"
     ) + _gallery(experiment, answers, missed, "said {guess}")
     positives = (
-        f"<p>It said {escape(name)} {is_said.sum():,} times. {len(mistaken):,} of those were "
+        f"<p>It said “{escape(name)}” {is_said.sum():,} times. {len(mistaken):,} of those were "
         f"something else, so its <b>precision</b> is {precision}.</p>"
     ) + _gallery(experiment, answers, mistaken, "is {true}")
     return {

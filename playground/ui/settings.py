@@ -117,7 +117,7 @@ def _augmentation(experiment: Experiment) -> None:
         st.caption("Each row: an original, then three ways that the network may see it.")
         rows = (
             pictures.gallery(
-                (pictures.raw(each, source.brightest) for each in row), [""] * 4, side=52
+                (pictures.raw(each, source.brightest) for each in row), [""] * 4, side=41
             )
             for row in variants.reshape(-1, 4, *source.shape)
         )

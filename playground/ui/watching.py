@@ -28,7 +28,7 @@ def watch(run: Run | None, draft: Experiment) -> None:
     experiment = run.experiment if run else draft
     is_points = data_set(experiment.data).kind == "points"
     choices = workspace().choices
-    live = Live(lambda: _panels(run, experiment, choices), seconds=0.12 if is_points else 0.26)
+    live = Live(lambda: _panels(run, experiment, choices), seconds=0.15 if is_points else 0.29)
 
     live.place("status")
     widths = [1.3, 1, 1] if is_points else [1, 1.1, 1.1]
