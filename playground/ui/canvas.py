@@ -43,6 +43,10 @@ def keep_strokes(count: int) -> None:
     st.session_state["canvas-edition"] = st.session_state.get("canvas-edition", 0) + 1
 
 
+def _pad_key() -> str:
+    return f"canvas-{st.session_state.get('canvas-edition', 0)}"
+
+
 def _store(strokes: list[dict]) -> None:
     space = workspace()
     space.strokes, space.drawing = strokes, Picture(rendered(strokes, SIDE)) if strokes else None
@@ -61,7 +65,12 @@ def pad() -> None:
     from streamlit_drawable_canvas import st_canvas  # it can be imported only in a running app
 
     space, state = workspace(), st.session_state
-    key = f"canvas-{state.get('canvas-edition', 0)}"
+    key = _pad_key()
+
+    def changed() -> None:
+        if key == _pad_key():  # and not a late word from a pad that has been cleared
+            _store(state[key]["drawing"]["raw"]["objects"])
+
     if key not in state:
         # A new pad starts from the kept strokes. They must then stay put, or it would start again.
         state["canvas-start"] = space.strokes
@@ -73,7 +82,7 @@ def pad() -> None:
             height=SIDE,
             initial_drawing={"objects": state["canvas-start"]},
             key=key,
-            on_change=lambda: _store(state[key]["drawing"]["raw"]["objects"]),
+            on_change=changed,
         )
     with st.container(horizontal=True, vertical_alignment="center", width=SIDE):
         st.button("Undo", on_click=keep_strokes, args=(-1,), disabled=not space.strokes)

@@ -28,16 +28,17 @@ def control(
     editions = state.setdefault("editions", Counter())
     if state.get(f"{key} {editions[key]}", value) != value:
         editions[key] += 1
-    key = f"{key} {editions[key]}"
-    state.setdefault(key, value)
+    own_key = f"{key} {editions[key]}"
+    state.setdefault(own_key, value)
 
     def changed() -> None:
         try:
-            change(state[key])
+            if own_key == f"{key} {editions[key]}":  # Streamlit still calls for replaced widgets
+                change(state[own_key])
         except PlaygroundError as error:
             st.toast(plain(str(error)), icon=":material/error:", duration="long")
 
-    widget(label, key=key, on_change=changed, **options)
+    widget(label, key=own_key, on_change=changed, **options)
     return value
 
 

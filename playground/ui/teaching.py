@@ -51,9 +51,13 @@ def teach(run: Run, picture: Picture | None) -> None:
     captions = (source.classes[label] for _, label in own)
     gallery = pictures.gallery(images, captions, 28, picks=range(len(own)))
     show(gallery, "own-samples", on_pick=lambda row: int(row) < len(own) and own.pop(int(row)))
-    if st.button("Fine-tune a copy", type="primary"):
+    # The wish is noted first, since a pad that was just cleared may start the page again.
+    state = st.session_state
+    st.button("Fine-tune a copy", type="primary", on_click=lambda: state.update(tune=True))
+    if state.get("tune"):
         inputs, labels = zip(*own, strict=True)
         with st.spinner("Fine-tuning, then scoring"):
+            state.tune = False
             _fine_tune(run, Samples.of(np.stack(inputs), np.array(labels)))
         st.rerun()
     if report := space.tuning_reports.get(run.id):
@@ -69,7 +73,7 @@ def _fine_tune(run: Run, own: Samples) -> None:
     on_own = [lab().ask(tasks.probabilities, model, own.inputs) for model in (before, after)]
     on_test = [lab().test_probabilities(run), lab().test_probabilities(tuned)]
     workspace().tuning_reports[tuned.id] = [
-        (f"Your {len(own)} samples", *(f"{own.accuracy_of(each):.0%}" for each in on_own)),
+        (f"Your samples ({len(own)})", *(f"{own.accuracy_of(each):.0%}" for each in on_own)),
         (
             f"{before.data_set.title}, test split",
             *(f"{test.accuracy_of(each):.2%}" for each in on_test),
