@@ -15,8 +15,6 @@ def augment(images: Tensor, settings: Augmentation, seed: Tensor) -> Tensor:
     height, width = images.shape[1:3]
     with keras.StatelessScope([(_dice.state, ops.cast(seed, _dice.state.dtype))]):
         chance = keras.random.uniform((7, ops.shape(images)[0], 1, 1), -1.0, 1.0, seed=_dice)
-    if settings.spared:
-        chance = chance * ops.cast(ops.abs(chance[6]) > settings.spared, "float32")
     angle = chance[0] * math.radians(settings.rotation)
     cos, sin = ops.cos(angle), ops.sin(angle)
 

@@ -69,9 +69,6 @@ class Augmentation(Settings):
         False, title="Mirror", description="Mirror half the images: good for photos, not digits."
     )
 
-    spared: float = Field(
-        0, ge=0, le=0.9, title="Left as they are", description="The share of images not changed."
-    )
     styles: Annotated[int, Usual((0, 2000, 10_000, 30_000))] = Field(
         0,
         ge=0,
