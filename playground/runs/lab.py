@@ -109,14 +109,12 @@ class Lab:
         device: str | None,
         least_seconds: float,
     ) -> None:
-        id, title = secrets.token_hex(4), ""
+        title = f"{setting} · {entrants[0][1].name} · {time.strftime('%d %b %H:%M')}"
+        race = {"id": secrets.token_hex(4), "title": title}
         for label, experiment in entrants:
             run = Run(experiment, f"{experiment.name}, {label}", device)
-            title = title or f"{setting} · {experiment.name} · {time.strftime('%d %b %H:%M')}"
-            run.race, run.pace.least_seconds = (
-                {"id": id, "title": title, "label": label},
-                least_seconds,
-            )
+            run.race = race | {"label": label}
+            run.pace.least_seconds = least_seconds
             self._add(run)
 
     def adopt(self, model: Model, name: str) -> Run:

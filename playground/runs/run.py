@@ -243,6 +243,6 @@ class Run:
                     .result()
                     .preview
                 )
-            model = Model(self.experiment, self.state.weights)
+            model = self.latest()
             self.test_probabilities = worker.submit(tasks.score_test, model, self.device).result()
         self.outcome = self.ending

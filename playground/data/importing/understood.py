@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -117,7 +118,7 @@ class Understood:
                 f"{LEAST_PER_CLASS} samples. Add some, remove it, or check its spelling."
             )
 
-    @property
+    @cached_property
     def brightest(self) -> int:
         top = float(self.samples.inputs.max()) if self.samples.inputs.ndim == 4 else 1
         return (
