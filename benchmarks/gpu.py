@@ -36,7 +36,7 @@ def stock_seconds(experiment):
     """For one epoch of model.fit with its defaults, once compiled."""
     model = files.as_keras(Model(experiment, training.initial_state(experiment).weights))
     model.compile("adam", "sparse_categorical_crossentropy", metrics=["accuracy"])
-    samples, times = splits_of(experiment).training, []
+    samples, times = splits_of(experiment).training[:], []
     for _ in range(4):
         started = time.perf_counter()
         model.fit(samples.inputs, samples.labels, experiment.training.batch_size, verbose=0)

@@ -63,7 +63,7 @@ def precisions():
 
 
 def samples_per_second(experiment, steps):
-    settings, data = experiment.training, tensors(splits_of(experiment).training)
+    settings, data = experiment.training, tensors(splits_of(experiment).training[:])
     loss = squared_error if settings.loss == "mean_squared_error" else nn.functional.cross_entropy
     batches, speeds = torch.randint(len(data[1]), (steps, settings.batch_size)), []
     for bfloat16 in precisions():

@@ -41,7 +41,7 @@ def test_the_splits_are_apart_and_as_described(name, seed):
     data = Data(name=name)
     splits, source = split(data, seed), data_set(data)
     training, validation, test = (
-        {row.tobytes() for row in each.inputs} for each in vars(splits).values()
+        {row.tobytes() for row in each[:].inputs} for each in vars(splits).values()
     )
     assert not (training & validation or training & test or validation & test)
     assert (len(splits.training), len(splits.validation)) == split_sizes(data)

@@ -97,7 +97,7 @@ def _described(path: Path) -> DataSet:
     )
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=3)
 def _arrays(path: Path) -> TrainAndTest:
     with np.load(path, allow_pickle=False) as file:
         return Samples(file["x_train"], file["y_train"]), Samples(file["x_test"], file["y_test"])

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 import numpy as np
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Samples:
     inputs: np.ndarray  # raw values: (count, height, width, channels) or (count, features)
     labels: np.ndarray  # (count,) class numbers, int32
@@ -27,6 +27,21 @@ class Samples:
 
     def __getitem__(self, rows: slice | np.ndarray) -> "Samples":
         return Samples(self.inputs[rows], self.labels[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """Some rows of a pool, uncopied: thirty runs with thirty seeds share one MNIST."""
+
+    pool: Samples
+    rows: np.ndarray
+    labels: np.ndarray  # one for each row; label noise makes them differ from the pool's
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, which: slice | np.ndarray) -> Samples:
+        return Samples(self.pool.inputs[self.rows[which]], self.labels[which])
 
 
 TrainAndTest = tuple[Samples, Samples]

@@ -9,14 +9,14 @@ from functools import lru_cache
 import numpy as np
 
 from playground.data.catalog import data_set
-from playground.data.samples import Samples
+from playground.data.samples import Samples, Selection
 from playground.errors import PlaygroundError
 from playground.experiment import Data, Experiment
 
 
 @dataclass(frozen=True, eq=False)
 class Splits:
-    training: Samples
+    training: Selection
     validation: Samples
     test: Samples
 
@@ -32,17 +32,22 @@ def splits_of(experiment: Experiment) -> Splits:
     return split(experiment.data, experiment.training.seed)
 
 
-def training_samples(data: Data, seed: int, generated: int) -> Samples:
+def training_samples(data: Data, seed: int, generated: int) -> Selection:
     """The training split, and so many generated digits after it."""
-    samples, source = split(data, seed).training, data_set(data)
-    if not generated:
-        return samples
+    return _with_generated(data, seed, generated) if generated else split(data, seed).training
+
+
+@lru_cache(maxsize=2)
+def _with_generated(data: Data, seed: int, count: int) -> Selection:
     from playground.data.ink.styles import generated_digits  # SciPy is slow to import
 
-    return samples + generated_digits(generated, source.shape[0], source.brightest, seed)
+    source = data_set(data)
+    made_up = generated_digits(count, source.shape[0], source.brightest, seed)
+    both = split(data, seed).training[:] + made_up
+    return Selection(both, np.arange(len(both)), both.labels)
 
 
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=4)
 def split(data: Data, seed: int) -> Splits:
     source = data_set(data)
     if source.missing_files:
@@ -60,9 +65,9 @@ def split(data: Data, seed: int) -> Splits:
     training_size, validation_size = split_sizes(data)
     rng = np.random.default_rng(seed)
     order = stratified_order(pool.labels, rng) if source.stored_at else rng.permutation(len(pool))
-    training = pool[order[validation_size:][:training_size]]
-    labels = _mislabelled(training.labels, data.label_noise, len(source.classes), rng)
-    return Splits(Samples(training.inputs, labels), pool[order[:validation_size]], test)
+    rows = order[validation_size:][:training_size]
+    labels = _mislabelled(pool.labels[rows], data.label_noise, len(source.classes), rng)
+    return Splits(Selection(pool, rows, labels), pool[order[:validation_size]], test)
 
 
 def stratified_order(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:

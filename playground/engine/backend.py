@@ -50,6 +50,14 @@ def devices() -> list[str]:
     return ["GPU", "CPU"] if gpu else ["CPU"]
 
 
+def gpu_has_bfloat16() -> bool:
+    """NVIDIA's cards have it from compute capability 8 on."""
+    if USES_JAX:
+        return float(getattr(jax.devices()[0], "compute_capability", 0)) >= 8
+    details = tf.config.experimental.get_device_details(tf.config.list_physical_devices("GPU")[0])
+    return details.get("compute_capability", (0, 0)) >= (8, 0)
+
+
 def on(device: str) -> AbstractContextManager[None]:
     return keras.device(f"{device.lower()}:0")
 

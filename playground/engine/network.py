@@ -1,23 +1,26 @@
 """An architecture as Keras layers, run on weights that are passed in and never stored."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import pairwise
 from typing import Any
 
-from playground.engine.backend import Tensor, keras, to_numpy
+from playground.engine.backend import Function, Tensor, keras, to_numpy
+from playground.engine.plan import pools_first
 from playground.experiment import Architecture, Stage
 from playground.experiment.layers import Dense
 
 Tensors = dict[str, Tensor]
 
 
-def keras_layers(stage: Stage) -> list[Any]:
+def keras_layers(stage: Stage, precision: str = "float32") -> list[Any]:
     """The stock Keras layers that make up a stage."""
     class_name, arguments = stage.layer.in_keras()
-    layers = [getattr(keras.layers, class_name)(**arguments, name=stage.name)]
+    layers = [getattr(keras.layers, class_name)(**arguments, name=stage.name, dtype=precision)]
     if isinstance(stage.layer, Dense) and len(stage.input_shape) > 1:
-        layers.insert(0, keras.layers.Flatten(name="flatten"))
+        layers.insert(0, keras.layers.Flatten(name="flatten", dtype=precision))
     if stage.activation != "none":
-        layers.append(keras.layers.Activation(stage.activation, name=f"{stage.name}_activation"))
+        name = f"{stage.name}_activation"
+        layers.append(keras.layers.Activation(stage.activation, name=name, dtype=precision))
     return layers
 
 
@@ -28,9 +31,12 @@ def variables_of(layers: list[Any]) -> dict[str, Any]:
 class Network:
     """Holds no run's weights, so every run of the same architecture can share it."""
 
-    def __init__(self, architecture: Architecture) -> None:
+    def __init__(self, architecture: Architecture, precision: str = "float32") -> None:
         self.architecture = architecture
-        self.layers = {stage.name: keras_layers(stage) for stage in architecture.stages}
+        self.layers = {
+            stage.name: keras_layers(stage, "float32" if stage.name == "output" else precision)
+            for stage in architecture.stages
+        }
         every_layer = [layer for layers in self.layers.values() for layer in layers]
         shape = (None, *architecture.input_shape)
         for layer in every_layer:
@@ -66,7 +72,7 @@ class Network:
         return outputs
 
     def training_pass(
-        self, weights: Tensors, inputs: Tensor, seed: Tensor
+        self, weights: Tensors, inputs: Tensor, seed: Tensor, pooled: tuple[str, ...]
     ) -> tuple[Tensor, Tensors]:
         """The output with dropout on, and batch normalisation's updated running averages."""
         values = _standardised(weights, inputs)
@@ -74,8 +80,8 @@ class Network:
             for number, state in enumerate(self._dice, start=1):
                 own_seed = seed + keras.ops.convert_to_tensor([0, number], "int32")
                 scope.add_update((state, keras.ops.cast(own_seed, state.dtype)))
-            for layer in self._training_order():
-                values = layer(values, training=True)
+            for operation in self._training_order(weights, pooled):
+                values = operation(values)
         averages = {
             path: scope.get_current_value(variable)
             for path, variable in self.variables.items()
@@ -83,15 +89,25 @@ class Network:
         }
         return values, averages
 
-    def _training_order(self) -> list[Any]:
-        """Max pooling goes before a ReLU: the result is the same, for a quarter of the work."""
-        order = [layer for layers in self.layers.values() for layer in layers]
-        for index in range(len(order) - 1):
-            first, second = order[index : index + 2]
-            is_relu = getattr(first, "activation", None) is keras.activations.relu
-            if is_relu and isinstance(second, keras.layers.MaxPooling2D):
-                order[index : index + 2] = second, first
-        return order
+    def _training_order(self, weights: Tensors, pooled: tuple[str, ...]) -> list[Function]:
+        """The layers, rearranged where that gives the same result for less work."""
+        stages = self.architecture.stages
+        order: dict[str, list[Function]] = {
+            name: [partial(layer, training=True) for layer in layers]
+            for name, layers in self.layers.items()
+        }
+        for index, (stage, following) in enumerate(pairwise(stages)):
+            own, pooling = order[stage.name], order[following.name]
+            if pools_first(stage, following) and stage.activation != "none":
+                pooling.append(own.pop())
+            if stage.name in pooled:
+                from playground.engine.pooled import ConvolveAndPool  # slow to import
+
+                both = ConvolveAndPool(stage, following, any(s.parameters for s in stages[:index]))
+                learned = {name: weights[f"{stage.name}/{name}"] for name in stage.weight_shapes}
+                own.clear()
+                pooling[0] = partial(both, **learned)
+        return [operation for operations in order.values() for operation in operations]
 
     def _using(self, weights: Tensors) -> Any:
         pairs = [(variable, weights[path]) for path, variable in self.variables.items()]

@@ -1,16 +1,19 @@
 """One step of gradient descent, and the compiled program that takes many in a single call."""
 
+import math
 from functools import cache
 from typing import NamedTuple
 
 from playground.engine import backend, wear
 from playground.engine.augmentation import augment
 from playground.engine.backend import Tensor, keras
-from playground.engine.network import Tensors, network_for
+from playground.engine.network import Network, Tensors, network_for
+from playground.engine.plan import Plan, plan_for
 from playground.experiment import Architecture, Augmentation, Training
-from playground.experiment.optimizers import OPTIMIZERS, Step
+from playground.experiment.optimizers import OPTIMIZERS, Step, Update
 
 ops = keras.ops
+LEAST_WEIGHTS_TO_FUSE = 250_000  # fusing an update saves passes over memory, but must be compiled
 
 # The settings that are compiled into a step. The others can change without compiling again.
 COMPILED_IN = (
@@ -36,17 +39,16 @@ class Carry(NamedTuple):
 
 class Program:
     def __init__(
-        self, architecture: Architecture, training: Training, warp: Augmentation, device: str
+        self, architecture: Architecture, training: Training, warp: Augmentation, plan: Plan
     ) -> None:
         self.network = network_for(architecture)
-        self.training = training
+        is_mixed = plan.precision != "float32"  # for steps only: scores are always in float32
+        self._learner = Network(architecture, plan.precision) if is_mixed else self.network
+        self.training, self.plan = training, plan
         self.augment = None
         if warp.warps and len(architecture.input_shape) == 3:
             self.augment = backend.fused(lambda images, seed: augment(images, warp, seed))
-        # On a CPU, XLA is excellent for dense layers and ruinous for convolutions.
-        has_maps = any(len(stage.output_shape) == 3 for stage in architecture.stages)
-        xla = device == "GPU" or not has_maps
-        self.take_steps = backend.repeated(self.step, xla)
+        self.take_steps = backend.repeated(self.step, plan.xla)
         # Validation comes in batches of many lengths, and XLA would compile anew for each.
         self.assess = backend.compiled(self._assess, xla=False)
 
@@ -68,7 +70,8 @@ class Program:
             inputs = self.augment(inputs, seed)
 
         def objective(trainable: Tensors) -> tuple[Tensor, tuple[Tensor, Tensors]]:
-            logits, averages = self.network.training_pass(carry.weights | trainable, inputs, seed)
+            weights = carry.weights | trainable
+            logits, averages = self._learner.training_pass(weights, inputs, seed, self.plan.pooled)
             loss = ops.mean(self._losses(logits, labels))
             accuracy = ops.mean(ops.cast(ops.argmax(logits, axis=1) == labels, "float32"))
             return loss + self._penalty(trainable), (ops.stack([loss, accuracy]), averages)
@@ -76,15 +79,23 @@ class Program:
         trainable = {path: carry.weights[path] for path in self.network.trainable}
         gradients, (score, averages) = backend.gradients(objective, trainable)
 
-        t = self.training
-        now = Step(rates[index], numbers[index], t.momentum, t.beta_2, t.weight_decay, ops.sqrt)
+        rate, number = rates[index], numbers[index]
         weights, memory = carry.weights | averages, {}
         for path, gradient in gradients.items():
-            weights[path], memory[path] = OPTIMIZERS[t.optimizer].update(
-                weights[path], gradient, carry.memory[path], now
+            is_large = math.prod(weights[path].shape) >= LEAST_WEIGHTS_TO_FUSE
+            update = backend.fused(self._update) if is_large and not self.plan.xla else self._update
+            weights[path], memory[path] = update(
+                weights[path], gradient, carry.memory[path], rate, number
             )
         scores = ops.scatter_update(carry.scores, ops.reshape(index, (1, 1)), score[None])
         return Carry(weights, memory, gradients, scores)
+
+    def _update(
+        self, weight: Tensor, gradient: Tensor, memory: list[Tensor], rate: Tensor, number: Tensor
+    ) -> Update:
+        t = self.training
+        now = Step(rate, number, t.momentum, t.beta_2, t.weight_decay, ops.sqrt)
+        return OPTIMIZERS[t.optimizer].update(weight, gradient, memory, now)
 
     def _losses(self, logits: Tensor, labels: Tensor) -> Tensor:
         classes, smoothing = logits.shape[1], self.training.label_smoothing
@@ -122,6 +133,7 @@ def program_for(
     architecture: Architecture, training: Training, warp: Augmentation, device: str
 ) -> Program:
     compiled_in = Training(**{name: getattr(training, name) for name in COMPILED_IN})
-    program = _cached_program(architecture, compiled_in, warp.changed(styles=0), device)
+    plan = plan_for(architecture, training.batch_size, device)
+    program = _cached_program(architecture, compiled_in, warp.changed(styles=0), plan)
     wear.note_use(program)
     return program

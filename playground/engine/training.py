@@ -1,5 +1,6 @@
 """Training as a chain of slices. The result does not depend on where the slices are cut."""
 
+import importlib
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,7 +10,6 @@ from playground.data.samples import Samples
 from playground.data.sizing import (
     architecture_of,
     generated_count,
-    samples_per_epoch,
     steps_per_epoch,
 )
 from playground.data.splits import splits_of, training_samples
@@ -17,6 +17,7 @@ from playground.engine import backend
 from playground.engine.backend import Tensor, to_device, to_numpy
 from playground.engine.inference import in_batches
 from playground.engine.network import Tensors, network_for
+from playground.engine.plan import plan_for
 from playground.engine.records import (
     SNAPSHOT_STEPS,
     Best,
@@ -30,7 +31,7 @@ from playground.engine.records import (
     Vitals,
 )
 from playground.engine.step import Carry, Program, program_for
-from playground.experiment import Data, Experiment
+from playground.experiment import Experiment, Training
 from playground.experiment.optimizers import OPTIMIZERS
 
 STEPS_PER_CALL = 256  # at most; arrays keep this length, so that XLA compiles them once
@@ -44,7 +45,7 @@ def initial_state(experiment: Experiment) -> State:
         weights = network.initial_weights(training.initializer, training.seed)
 
     # Inputs are standardised for each channel. The split is shuffled, so its start is typical.
-    values = splits_of(experiment).training.inputs[:2000]
+    values = splits_of(experiment).training[:2000].inputs
     values = values.reshape(-1, values.shape[-1]).astype(float)
     spread = np.where(values.std(axis=0) > 0, values.std(axis=0), 1)
     weights["input/scale"] = (1 / spread).astype(np.float32)
@@ -74,6 +75,8 @@ def score_test(model: Model, device: str) -> np.ndarray:
 
 def load_data(experiment: Experiment, device: str) -> None:
     _training_tensors(experiment, device)
+    if plan_for(architecture_of(experiment), experiment.training.batch_size, device).pooled:
+        importlib.import_module("playground.engine.pooled")
 
 
 def warm_up(experiment: Experiment) -> None:
@@ -91,10 +94,10 @@ def _take_steps(
     step, end, best = state.step, state.step + steps, state.best
     batches, epochs, snapshots, stopped_early = [History().batches], [], {}, False
 
-    samples, size = _training_tensors(experiment, device), samples_per_epoch(experiment)
+    samples, pool_rows = _training_tensors(experiment, device)
     while step < end and not stopped_early:
         snapshot = next(each for each in SNAPSHOT_STEPS if each > step)
-        rows = _next_batches(size, training.batch_size, training.seed, step, min(end, snapshot))
+        rows = _next_batches(pool_rows, training, step, min(end, snapshot))
         carry = run_batches(program, carry, samples, rows, course, training.seed, step)
         count, batch_size = rows.shape
         batches.append(np.insert(to_numpy(carry.scores)[:count], 2, batch_size, axis=1))
@@ -109,7 +112,7 @@ def _take_steps(
                 stopped_early = step // per_epoch - best.epoch >= training.patience
 
     # A costly network is checked on fewer samples, so that checking takes little from training.
-    check_size = int(np.clip(3e8 // program.network.architecture.multiply_adds, 200, 1000))
+    check_size = int(np.clip(2e8 // program.network.architecture.multiply_adds, 200, 1000))
     check = _assess(program, carry.weights, splits.validation[:check_size])
     state = State(to_numpy(carry.weights), to_numpy(carry.memory), step, best)
     vitals = Vitals(
@@ -122,12 +125,13 @@ def _take_steps(
     return Slice(state, history, check.probabilities[:PREVIEW_SIZE], stopped_early, snapshots)
 
 
-def _next_batches(size: int, batch_size: int, seed: int, step: int, end: int) -> np.ndarray:
+def _next_batches(rows: np.ndarray, training: Training, step: int, end: int) -> np.ndarray:
     """The samples of the coming steps, a row for each: full batches, or an epoch's last one."""
-    epoch, done = divmod(step, -(-size // batch_size))
-    waiting = _epoch_order(size, seed, epoch)[done * batch_size :]
-    count = min(len(waiting) // batch_size, end - step, STEPS_PER_CALL)
-    return waiting[: count * batch_size].reshape(count, -1) if count else waiting[None]
+    size = training.batch_size
+    epoch, done = divmod(step, -(-len(rows) // size))
+    waiting = _epoch_order(len(rows), training.seed, epoch)[done * size :]
+    count = min(len(waiting) // size, end - step, STEPS_PER_CALL)
+    return rows[waiting[: count * size].reshape(count, -1) if count else waiting[None]]
 
 
 @lru_cache(maxsize=8)
@@ -208,13 +212,21 @@ def _program(experiment: Experiment, device: str) -> Program:
     return program_for(architecture, experiment.training, experiment.augmentation, device)
 
 
-def _training_tensors(experiment: Experiment, device: str) -> tuple[Tensor, Tensor]:
-    extra = generated_count(experiment)
-    return _on_device(experiment.data, experiment.training.seed, extra, device)
+def _training_tensors(
+    experiment: Experiment, device: str
+) -> tuple[tuple[Tensor, Tensor], np.ndarray]:
+    """A whole pool of inputs and labels, and which of its rows are for training."""
+    seed, extra = experiment.training.seed, generated_count(experiment)
+    chosen = training_samples(experiment.data, seed, extra)
+    labels = np.zeros_like(chosen.pool.labels)
+    labels[chosen.rows] = chosen.labels
+    with backend.on(device):
+        # Small pools come and go with each seed, and should not push a large one off the device.
+        is_small = chosen.pool.inputs.nbytes < 1_000_000
+        inputs = to_device(chosen.pool.inputs) if is_small else _kept_on(device, chosen.pool)
+        return (inputs, to_device(labels)), chosen.rows
 
 
 @lru_cache(maxsize=3)
-def _on_device(data: Data, seed: int, generated: int, device: str) -> tuple[Tensor, Tensor]:
-    samples = training_samples(data, seed, generated)
-    with backend.on(device):
-        return to_device((samples.inputs, samples.labels))
+def _kept_on(device: str, pool: Samples) -> Tensor:
+    return to_device(pool.inputs)

@@ -19,8 +19,8 @@ VARIETY = Augmentation(shift=0.04, rotation=8, zoom=0.08)
 def fine_tune(model: Model, new: Samples) -> Model:
     """A copy that has trained a little more, on batches that mix new samples with old."""
     rng = np.random.default_rng(0)
-    old = splits_of(model.experiment).training
-    old = old[rng.integers(len(old), size=STEPS * OLD_PER_BATCH)]
+    known = splits_of(model.experiment).training
+    old = known[rng.integers(len(known), size=STEPS * OLD_PER_BATCH)]
     rows = np.hstack(
         [
             np.arange(len(old)).reshape(STEPS, OLD_PER_BATCH),
@@ -28,7 +28,8 @@ def fine_tune(model: Model, new: Samples) -> Model:
         ]
     )
     samples = old + new
-    training = Training(label_smoothing=model.experiment.training.label_smoothing)
+    smoothing = model.experiment.training.label_smoothing
+    training = Training(batch_size=rows.shape[1], label_smoothing=smoothing)
     course = Course(0, STEPS, LEARNING_RATE, "warm_cosine")
     with backend.on("CPU"):  # a GPU would spend longer compiling than this takes
         program = program_for(model.architecture, training, VARIETY, "CPU")

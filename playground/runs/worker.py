@@ -22,6 +22,13 @@ from playground.errors import PlaygroundError
 T = TypeVar("T")
 ATTEMPTS = 3
 CPU_ONLY = {"CUDA_VISIBLE_DEVICES": "-1", "JAX_PLATFORMS": "cpu"}
+PIPE_BYTES = 2**20  # the most that Linux allows; a state then crosses in few pieces
+# For glibc: share freed memory among threads, and keep a step's worth for the next step.
+MALLOC = {
+    "MALLOC_ARENA_MAX": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**26),
+}
 
 
 class Worker(Executor):
@@ -100,15 +107,15 @@ class Worker(Executor):
             if self._closed:
                 raise PlaygroundError("The playground is shutting down.")
             if self.process is None:
-                # One arena: glibc would otherwise keep freed memory apart for each thread.
-                paths = {"PYTHONPATH": os.pathsep.join(sys.path), "MALLOC_ARENA_MAX": "1"}
+                paths = {"PYTHONPATH": os.pathsep.join(sys.path)}
                 with self._log.open("wb") as log:
                     self.process = subprocess.Popen(
                         [sys.executable, "-P", "-m", "playground.engine", str(self._niceness)],
                         stdin=subprocess.PIPE,
                         stdout=subprocess.PIPE,
                         stderr=log,
-                        env=os.environ | paths | self._environment,
+                        pipesize=PIPE_BYTES,
+                        env=os.environ | paths | MALLOC | self._environment,
                     )
             return self.process
 

@@ -15,8 +15,8 @@ from playground.ui.workspace import lab
 @lru_cache(maxsize=4)
 def plane_and_dots(data: Data, seed: int) -> tuple[Plane, str]:
     splits = split(data, seed)
-    plane = Plane(splits.training, data_set(data))
-    return plane, plane.dots(splits.training) + plane.dots(splits.validation[:150], ringed=True)
+    plane = Plane(splits.training[:], data_set(data))
+    return plane, plane.dots(splits.training[:]) + plane.dots(splits.validation[:150], ringed=True)
 
 
 def boundary_and_units(experiment: Experiment, model: Model | None) -> tuple[str, str]:

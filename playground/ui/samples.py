@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from playground.data.catalog import data_set
-from playground.data.samples import Samples
+from playground.data.samples import Selection
 from playground.data.source import DataSet
 from playground.data.splits import Splits, splits_of
 from playground.experiment import Experiment
@@ -79,7 +79,7 @@ def by_class(experiment: Experiment) -> None:
     show(pictures.labelled(rows), "by-class", on_pick=pick)
 
 
-def as_numbers(training: Samples, source: DataSet) -> None:
+def as_numbers(training: Selection, source: DataSet) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         text = st.empty()
         row = choice(
@@ -92,7 +92,7 @@ def as_numbers(training: Samples, source: DataSet) -> None:
             width=130,
             label_visibility="collapsed",
         )
-    pixels, name = training.inputs[row], plain(source.classes[training.labels[row]])
+    pixels, name = training[row : row + 1].inputs[0], plain(source.classes[training.labels[row]])
     text.markdown(
         f"**As the network gets it:** numbers from 0 to {source.brightest}, labelled {name}."
     )

@@ -110,7 +110,7 @@ def _augmentation(experiment: Experiment) -> None:
     source = data_set(experiment.data)
     _settings("augmentation", *(name for name in Augmentation.model_fields if name != "styles"))
     if experiment.augmentation.warps and source.is_here:
-        originals = splits_of(experiment).training.inputs[:3]
+        originals = splits_of(experiment).training[:3].inputs
         with st.spinner("Making examples"):
             variants = lab().ask(tasks.augmented, experiment, originals.repeat(4, axis=0))
         variants[::4] = originals

@@ -41,14 +41,14 @@ def gallery(
 
 def inspect(experiment: Experiment, pick: str) -> None:
     split, _, number = pick.partition(":")
-    samples: Samples = getattr(splits_of(experiment), split)
     row, choices = int(number), workspace().choices
+    sample: Samples = getattr(splits_of(experiment), split)[row : row + 1]
     if split == "test":
         choices.update({"input": "Test sample", "test-row": row})
     else:
         choices["input"] = "Chosen sample"
         workspace().subject = Subject(
-            experiment.data.name, samples.inputs[row], int(samples.labels[row])
+            experiment.data.name, sample.inputs[0], int(sample.labels[0])
         )
     st.switch_page("pages/inside.py")
 

@@ -82,7 +82,7 @@ def assert_steps_match(experiment, loss):
         if hasattr(layer, "kernel") and (settings.l1 or settings.l2):
             layer.kernel.regularizer = keras.regularizers.L1L2(settings.l1, settings.l2)
     stock.compile(STOCK[settings.optimizer](0.01), loss, jit_compile=False)
-    samples = splits_of(experiment).training
+    samples = splits_of(experiment).training[:]
     for _ in range(3):
         stock.train_on_batch(samples.inputs.astype("float32"), np.eye(10)[samples.labels])
 

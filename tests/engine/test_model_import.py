@@ -29,7 +29,7 @@ def functional(shape, stack):
 
 def adapted():
     layer = layers.Normalization()
-    layer.adapt(DIGITS.training.inputs.astype("float32"))
+    layer.adapt(DIGITS.training[:].inputs.astype("float32"))
     return layer
 
 

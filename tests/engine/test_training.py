@@ -46,7 +46,7 @@ def test_pausing_and_stepping_do_not_change_a_run(experiment):
 def test_every_sample_is_used_once_an_epoch_the_last_partial_batch_too():
     # With weights that cannot move, an epoch's mean accuracy must be that of the whole split.
     run = trained(small(learning_rate=1e-30, optimizer="sgd"))
-    samples = splits_of(run.experiment).training
+    samples = splits_of(run.experiment).training[:]
     assert run.history.batches[:13, 2].tolist() == [100] * 12 + [57]
     chances = inference.probabilities(run.model, samples.inputs)
     loss = -np.log(chances[np.arange(len(samples)), samples.labels]).mean()
