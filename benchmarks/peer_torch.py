@@ -70,7 +70,7 @@ def samples_per_second(experiment, steps):
         model = network(architecture_of(experiment))
         kind = torch.optim.SGD if settings.optimizer == "sgd" else torch.optim.Adam
         optimizer = kind(model.parameters(), settings.learning_rate, fused=True)
-        take_steps(model, optimizer, data, batches[:3], bfloat16, loss)
+        take_steps(model, optimizer, data, batches[: steps // 4], bfloat16, loss)
         started = time.perf_counter()
         take_steps(model, optimizer, data, batches, bfloat16, loss)
         speeds.append(batches.numel() / (time.perf_counter() - started))

@@ -11,17 +11,17 @@ from statistics import median
 import numpy as np
 
 from benchmarks.common import header, playground, row
+from playground.cli.train import SLICE_SECONDS
 from playground.data import importing, sizing
 from playground.data.images import mnist
-from playground.engine import tasks
-from playground.engine.records import Course
 from playground.engine.tasks import call
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.experiment.recipes import recipes
+from playground.runs.run import Run, Status
 from playground.runs.worker import Worker
 
-ROUNDS = 3
+ROUNDS = 5
 KERAS_CONVNET = Experiment.parse(
     {
         "layers": [
@@ -42,25 +42,24 @@ def peer(worker, name, *arguments):
 
 
 def ours(worker, experiment, steps):
-    """One slice as the app takes it: with its checks, its snapshots and the trip to the worker."""
-    course = Course(0, 10**6, experiment.training.learning_rate, "constant")
-    state = worker.submit(tasks.initial_state, experiment).result()
-    state = worker.submit(tasks.advance, experiment, state, course, 2, "CPU").result().state
-    started = time.perf_counter()
-    batches = (
-        worker.submit(tasks.advance, experiment, state, course, steps, "CPU")
-        .result()
-        .history.batches
-    )
-    return batches[:, 2].sum() / (time.perf_counter() - started)
+    """As the command line trains: in slices, each with its check and its trip to the worker."""
+    run = Run(experiment.with_settings("training", epochs=100), "benchmark", "CPU")
+    run.pace.slice_seconds = SLICE_SECONDS
+
+    def go_to(step):
+        run.target = step
+        while run.status is Status.TRAINING:
+            run.take_turn(worker)
+        return run.samples_seen, time.perf_counter()
+
+    before, after = go_to(steps // 4), go_to(steps // 4 + steps)
+    return (after[0] - before[0]) / (after[1] - before[1])
 
 
 def steps_for(experiment):
-    """About a second's work, within one epoch."""
-    work = (
-        sizing.architecture_of(experiment).multiply_adds + 50_000
-    ) * experiment.training.batch_size
-    return int(np.clip(1.5e10 // work, 4, sizing.steps_per_epoch(experiment) - 3))
+    """A few seconds' work."""
+    work = sizing.architecture_of(experiment).multiply_adds + 50_000
+    return int(np.clip(3e10 // (work * experiment.training.batch_size), 16, 3000))
 
 
 def summary(values, form):
@@ -101,7 +100,7 @@ def same_network():
                     (
                         ours(mine, *job),
                         peer(torch, "peer_torch:samples_per_second", *job),
-                        peer(keras, "peer_keras:samples_per_second", *job),
+                        peer(keras, "peer_keras:samples_per_second", experiment, job[1] // 3),
                     )
                     for _ in range(ROUNDS)
                 ]
@@ -151,7 +150,7 @@ def random_networks():
     with Worker("ours") as mine, Worker("keras") as keras:
         for _ in range(10):
             experiment = random_experiment(rng, colour)
-            job = experiment, min(steps_for(experiment), 300)
+            job = experiment, min(steps_for(experiment), 600)
             ratios.append(ours(mine, *job) / peer(keras, "peer_keras:samples_per_second", *job))
             words = [layer.summary() for layer in experiment.layers]
             words += ["in colour"] * (experiment.data.name == colour) + [

@@ -22,6 +22,8 @@ from playground.runs.scheduler import Scheduler
 from playground.runs.store import Store
 from playground.runs.worker import Worker
 
+SLICE_SECONDS = 1  # nobody is watching curves, and longer slices waste less
+
 
 def recipes() -> None:
     """List the ready-made experiments."""
@@ -87,7 +89,7 @@ def train(
 
 
 def _train(run: Run, worker: Worker) -> None:
-    run.pace.slice_seconds = 1  # nobody is watching curves, and longer slices waste less
+    run.pace.slice_seconds = SLICE_SECONDS
     scheduler = Scheduler(worker, Store())
     scheduler.add(run)
     with closing(scheduler), progress_bar() as bar:

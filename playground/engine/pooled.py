@@ -63,20 +63,27 @@ class ConvolveAndPool:
         self._share_out(winners.forward, [images, pooled, corners], weights)
         return pooled, corners
 
-    def _backward(self, images: np.ndarray, kernel: np.ndarray, bias: np.ndarray, *rest: Any) -> Any:
+    def _backward(
+        self, images: np.ndarray, kernel: np.ndarray, bias: np.ndarray, *rest: Any
+    ) -> Any:
         length = kernel.size // len(bias)
         filters = _aligned((len(bias), length + 8 - length % 8), np.float32)  # whole vectors of 8
         filters.fill(0)
         filters[:, :length] = kernel.reshape(length, -1).T
-        for_images = _aligned(images.shape if self._follows_weights else (len(images), 0), np.float32)
+        for_images = _aligned(
+            images.shape if self._follows_weights else (len(images), 0), np.float32
+        )
         parts = self._share_out(winners.backward, [images, *rest, for_images], filters)
-        for_weights = np.ascontiguousarray(sum(parts).T)
+        for_weights = np.ascontiguousarray(np.transpose(sum(parts)))
         return for_images, for_weights[:length].reshape(kernel.shape), for_weights[-1]
 
     def _share_out(self, loop: Callable, by_sample: list[np.ndarray], weights: np.ndarray) -> Any:
         """Each thread takes some of the samples."""
         count = len(by_sample[0])
-        rows, share = [each.reshape(count, each[0].size) for each in by_sample], -(-count // THREADS)
+        rows, share = (
+            [each.reshape(count, each[0].size) for each in by_sample],
+            -(-count // THREADS),
+        )
         own, *others = ([each[at : at + share] for each in rows] for at in range(0, count, share))
         waiting = [_helpers.submit(loop, *part, weights, *self._patches) for part in others]
         return [loop(*own, weights, *self._patches), *(each.result() for each in waiting)]

@@ -48,6 +48,9 @@ class Program:
         self.augment = None
         if warp.warps and len(architecture.input_shape) == 3:
             self.augment = backend.fused(lambda images, seed: augment(images, warp, seed))
+        # XLA would compile again for an epoch's short last batch, so that is filled up with blanks.
+        # But batch normalisation would count the blanks in.
+        self.fills_batches = plan.xla and len(self.network.trainable) == len(self.network.variables)
         self.take_steps = backend.repeated(self.step, plan.xla)
         # Validation comes in batches of many lengths, and XLA would compile anew for each.
         self.assess = backend.compiled(self._assess, xla=False)
@@ -63,8 +66,9 @@ class Program:
         seeds: Tensor,
         numbers: Tensor,
     ) -> Carry:
-        """Learn from the samples whose rows are in column `index` of `batches`."""
+        """Learn from the samples whose rows are in column `index` of `batches`; -1 is for none."""
         rows, seed = batches[:, index], seeds[index]
+        counts = ops.cast(rows >= 0, "float32")
         inputs, labels = ops.take(inputs, rows, axis=0), ops.take(labels, rows, axis=0)
         if self.augment:
             inputs = self.augment(inputs, seed)
@@ -72,8 +76,11 @@ class Program:
         def objective(trainable: Tensors) -> tuple[Tensor, tuple[Tensor, Tensors]]:
             weights = carry.weights | trainable
             logits, averages = self._learner.training_pass(weights, inputs, seed, self.plan.pooled)
-            loss = ops.mean(self._losses(logits, labels))
-            accuracy = ops.mean(ops.cast(ops.argmax(logits, axis=1) == labels, "float32"))
+            is_right = ops.cast(ops.argmax(logits, axis=1) == labels, "float32")
+            loss, accuracy = (
+                ops.sum(each * counts) / ops.sum(counts)
+                for each in (self._losses(logits, labels), is_right)
+            )
             return loss + self._penalty(trainable), (ops.stack([loss, accuracy]), averages)
 
         trainable = {path: carry.weights[path] for path in self.network.trainable}

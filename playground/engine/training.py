@@ -97,11 +97,11 @@ def _take_steps(
     samples, pool_rows = _training_tensors(experiment, device)
     while step < end and not stopped_early:
         snapshot = next(each for each in SNAPSHOT_STEPS if each > step)
-        rows = _next_batches(pool_rows, training, step, min(end, snapshot))
+        rows = _next_batches(pool_rows, training, step, min(end, snapshot), program.fills_batches)
         carry = run_batches(program, carry, samples, rows, course, training.seed, step)
-        count, batch_size = rows.shape
-        batches.append(np.insert(to_numpy(carry.scores)[:count], 2, batch_size, axis=1))
-        step += count
+        sizes = np.sum(rows >= 0, axis=1, dtype=np.float32)
+        batches.append(np.column_stack([to_numpy(carry.scores)[: len(rows)], sizes]))
+        step += len(rows)
         if step == snapshot:
             snapshots[step] = to_numpy(carry.weights)
         if step % per_epoch == 0:
@@ -125,13 +125,18 @@ def _take_steps(
     return Slice(state, history, check.probabilities[:PREVIEW_SIZE], stopped_early, snapshots)
 
 
-def _next_batches(rows: np.ndarray, training: Training, step: int, end: int) -> np.ndarray:
-    """The samples of the coming steps, a row for each: full batches, or an epoch's last one."""
-    size = training.batch_size
+def _next_batches(
+    rows: np.ndarray, training: Training, step: int, end: int, fill: bool
+) -> np.ndarray:
+    """The samples of the coming steps, a row for each. A short batch is filled, or comes alone."""
+    size = min(training.batch_size, len(rows))
     epoch, done = divmod(step, -(-len(rows) // size))
-    waiting = _epoch_order(len(rows), training.seed, epoch)[done * size :]
-    count = min(len(waiting) // size, end - step, STEPS_PER_CALL)
-    return rows[waiting[: count * size].reshape(count, -1) if count else waiting[None]]
+    order = _epoch_order(len(rows), training.seed, epoch)
+    waiting = rows[order[done * size :][: min(end - step, STEPS_PER_CALL) * size]]
+    if fill:
+        waiting = np.append(waiting, np.full(-len(waiting) % size, -1))
+    count = len(waiting) // size
+    return waiting[: count * size].reshape(count, -1) if count else waiting[None]
 
 
 @lru_cache(maxsize=8)

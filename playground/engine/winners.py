@@ -1,10 +1,10 @@
-"""A convolution and its pooling, forwards and backwards, as loops that Numba compiles.
+"""A convolution and its max pooling, forwards and backwards, as loops that Numba compiles.
 
 A patch is the part of an image under a filter. With one patch in each row of a matrix, the
 convolution is a matrix product. A few images are done at a time, so that they stay in the cache.
 
-`starts[corner, square, line]` is where in a flat image a line of a patch starts. A corner is a place
-within a pooling square; without pooling, each square has just one.
+Each array of samples has one flat row for each. A corner is a place within a pooling square, and
+`starts[corner, square, y]` is where in an image's row that patch's line `y` starts.
 """
 
 import numba
@@ -83,7 +83,7 @@ def backward(
             for corner in range(corners):
                 patch = corner * squares + square
                 _add_terms(for_patches, patch, filters, rows, amounts, corner, lengths[corner])
-        _add_patches(for_images[n : n + 1], for_patches, starts, line)
+        _add_patches(for_images[n], for_patches, starts, line)
     return for_filters
 
 
@@ -110,19 +110,23 @@ def _cut_patches(images: ndarray, patches: ndarray, starts: ndarray, line: int) 
 
 
 @compiled
-def _add_patches(images: ndarray, patches: ndarray, starts: ndarray, line: int) -> None:
-    row = 0
-    for n, corner, square in np.ndindex(len(images), starts.shape[0], starts.shape[1]):
+def _add_patches(image: ndarray, patches: ndarray, starts: ndarray, line: int) -> None:
+    for row, (corner, square) in enumerate(np.ndindex(starts.shape[:2])):
         for y in range(starts.shape[2]):
             there, here = unsigned(starts[corner, square, y]), unsigned(y * line)
             for i in range(unsigned(line)):
-                images[n, there + i] += patches[row, here + i]
-        row += 1
+                image[there + i] += patches[row, here + i]
 
 
 @inlined
 def _add_terms(
-    sums: ndarray, to: int, matrix: ndarray, rows: ndarray, amounts: ndarray, n: int, length: unsigned
+    sums: ndarray,
+    to: int,
+    matrix: ndarray,
+    rows: ndarray,
+    amounts: ndarray,
+    n: int,
+    length: unsigned,
 ) -> None:
     """Add the terms of list `n` to `sums[to]`, four at a time, which saves trips to memory."""
     for spare in range(np.int64(length), np.int64(length) + 3):

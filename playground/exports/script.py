@@ -70,7 +70,9 @@ print("Test accuracy:", model.evaluate(*split("test"), verbose=0)[1])
 
 def python_files(experiment: Experiment, name: str, departures: str) -> dict[str, bytes]:
     splits, content = splits_of(experiment), io.BytesIO()
-    train = training_samples(experiment.data, experiment.training.seed, generated_count(experiment))[:]
+    train = training_samples(
+        experiment.data, experiment.training.seed, generated_count(experiment)
+    )[:]
     arrays: dict[str, Any] = {"classes": np.array(data_set(experiment.data).classes)}
     for part, samples in (
         ("train", train),

@@ -47,9 +47,7 @@ def inspect(experiment: Experiment, pick: str) -> None:
         choices.update({"input": "Test sample", "test-row": row})
     else:
         choices["input"] = "Chosen sample"
-        workspace().subject = Subject(
-            experiment.data.name, sample.inputs[0], int(sample.labels[0])
-        )
+        workspace().subject = Subject(experiment.data.name, sample.inputs[0], int(sample.labels[0]))
     st.switch_page("pages/inside.py")
 
 

@@ -1,0 +1,95 @@
+"""Whichever way the engine chooses to compute a step, it is the same step."""
+
+import numpy as np
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from playground.data.sizing import architecture_of
+from playground.engine import backend, plan, step, training
+from playground.engine.backend import keras, to_device, to_numpy
+from playground.engine.plan import Plan, plan_for
+from playground.engine.pooled import ConvolveAndPool
+from playground.engine.records import Course
+from playground.errors import PlaygroundError
+from playground.experiment import Architecture
+from playground.experiment.layers import Conv, Pool
+from playground.experiment.recipes import recipes
+from tests.engine.test_against_keras import assert_steps_match
+from tests.support import EVERY_KIND, small, trained
+
+convolutions = st.builds(
+    Conv,
+    filters=st.integers(1, 20),
+    size=st.integers(1, 5),
+    stride=st.integers(1, 3),
+    padding=st.sampled_from(["valid", "same"]),
+)
+
+
+@given(convolutions, st.integers(2, 4), st.integers(1, 9), st.integers(1, 9))
+@settings(max_examples=60)
+def test_our_loops_give_the_values_and_gradients_of_keras(conv, pool, channels, count):
+    shape, rng = (19, 14, channels), np.random.default_rng(0)
+    try:
+        stages = Architecture((conv, Pool(size=pool)), shape, 2).stages
+    except PlaygroundError:
+        assume(False)
+    shapes = [(count, *shape), *conv.weight_shapes(shape).values()]
+    at = to_device([rng.normal(size=each).astype("float32") for each in shapes])
+    incoming = rng.normal(size=(count, *stages[1].output_shape)).clip(0).astype("float32")
+
+    def stock(images, kernel, bias):
+        return keras.ops.max_pool(
+            keras.ops.conv(images, kernel, conv.stride, conv.padding) + bias, pool
+        )
+
+    def results(operation):
+        def total(given):
+            values = operation(*given)
+            return keras.ops.sum(values * incoming), values
+
+        return keras.tree.flatten(to_numpy(backend.gradients(total, at)))
+
+    ours = results(ConvolveAndPool(*stages[:2], follows_weights=True))
+    for mine, theirs in zip(ours, results(stock), strict=True):
+        np.testing.assert_allclose(mine, theirs, rtol=1e-4, atol=1e-4)
+
+
+@pytest.mark.parametrize("activation", ["relu", "tanh"])
+def test_whole_steps_through_our_loops_match_keras(activation, monkeypatch):
+    monkeypatch.setattr(plan, "LEAST_POOLED_WORK", 0)
+    monkeypatch.setattr(step, "LEAST_WEIGHTS_TO_FUSE", 100)
+    block = [{"kind": "conv", "padding": "same", "activation": activation}, {"kind": "pool"}]
+    experiment = small(block * 2, {"training_size": 50}, optimizer="momentum")
+    assert plan_for(architecture_of(experiment), 50, "CPU").pooled == ("layer1", "layer3")
+    assert_steps_match(experiment, "categorical_crossentropy")
+
+
+def test_a_batch_that_is_filled_with_blanks_teaches_the_same(monkeypatch):
+    experiment = small(data={"training_size": 130}, optimizer="sgd", learning_rate=0.5)
+    filled = trained(experiment)
+    monkeypatch.setattr(step, "plan_for", lambda *_: Plan(xla=False))
+    short = trained(experiment)
+    assert filled.history.batches[:, 2].tolist() == [100, 30, 100, 30]
+    np.testing.assert_allclose(filled.history.batches, short.history.batches, atol=1e-5)
+    np.testing.assert_allclose(filled.test_probabilities, short.test_probabilities, atol=1e-5)
+
+
+def test_the_plan_for_a_gpu_works_and_stays_close_to_float32(monkeypatch):
+    experiment = small(EVERY_KIND[:-1], optimizer="sgd", learning_rate=0.1)
+    start, course = training.initial_state(experiment), Course(0, 5, 0.1, "constant")
+    exact = training.advance(experiment, start, course, 5, "CPU")
+    monkeypatch.setattr(backend, "gpu_has_bfloat16", lambda: True)
+    monkeypatch.setattr(step, "plan_for", lambda network, size, _: plan_for(network, size, "GPU"))
+    mixed = training.advance(experiment, start, course, 5, "CPU")
+    assert {array.dtype for array in mixed.state.weights.values()} == {np.dtype("float32")}
+    assert 1e-5 < np.abs(mixed.history.batches - exact.history.batches)[:, 0].max() < 0.03
+
+
+def test_small_work_stays_in_tensorflow():
+    def pooled(name):
+        experiment = recipes()[name].experiment
+        return plan_for(architecture_of(experiment), experiment.training.batch_size, "CPU").pooled
+
+    assert (pooled("digits-cnn"), pooled("lenet")) == ((), ("layer1", "layer3"))
