@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from playground.ui import draft, server
+from playground.limits import in_classroom
+from playground.ui import frame, server
 
 PAGES = {
     "Train": "play_circle",
@@ -12,19 +13,18 @@ PAGES = {
     "Filters": "blur_on",
     "Data": "dataset",
     "Runs": "history",
+    "Lessons": "school",
+    "Class": "groups",
 }
 
 
 def main() -> None:
-    server.style_page()
     pages = [
         st.Page(f"pages/{title.lower()}.py", title=title, icon=f":material/{icon}:")
         for title, icon in PAGES.items()
+        if title != "Class" or in_classroom()
     ]
-    page = st.navigation(pages, position="top")
-    with st.container():  # always there, so that a message in it does not shift the page below
-        draft.follow_address(page.title)
-    page.run()
+    frame.show(st.navigation(pages, position="top"))
 
 
 app = st.App(
@@ -32,5 +32,5 @@ app = st.App(
     routes=server.ROUTES,
     middleware=server.MIDDLEWARE,
     lifespan=server.lifespan,
-    on_script_error=server.show_error,
+    on_script_error=frame.show_error,
 )

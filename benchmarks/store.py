@@ -22,6 +22,7 @@ from playground.runs.lab import Lab
 from playground.runs.run import Run, Status
 from playground.runs.store import Store
 from playground.runs.worker import Worker
+from playground.runs.workshop import Workshop
 from tests import chromium
 from tests.browser.driving import go_to, panel, serving
 from tests.support import go, small, trained, wait_until
@@ -31,6 +32,7 @@ from tests.support import go, small, trained, wait_until
 VICTIM = """
 import pickle, sys, time
 from playground.runs.run import Run
+from playground.runs.keeper import Keeper
 from playground.runs.scheduler import Scheduler
 from playground.runs.store import Store
 from tests.support import InProcess, small
@@ -42,10 +44,10 @@ class Playback(InProcess):
         step = arguments[1].step if "advance" in name else 0
         return super().submit(self.answers.get, (name, step))
 
-scheduler = Scheduler(Playback(), Store())
-scheduler.start()
+keeper, trainers = Keeper(Store()), [Playback()]
+Scheduler(lambda: trainers).serve(keeper)
 while True:
-    scheduler.add(run := Run(small(), "test"))
+    keeper.add(run := Run(small(), "test"))
     while not run.is_over:
         time.sleep(0.001)
     print(run.id, run.test_accuracy, flush=True)
@@ -86,14 +88,14 @@ def listing():
 
 
 def memory(count=100):
-    lab, rng, sizes = Lab(), random.Random(0), []
+    lab, rng, sizes = Lab(Workshop(), home.folder()), random.Random(0), []
     for _ in range(count):
         run = lab.start(varied(rng), None, 0)
         wait_until(lambda run=run: run.is_over)
         lab.test_probabilities(run)
         lab.ask(tasks.probabilities, run.model, splits_of(run.experiment).test.inputs)
         sizes.append(megabytes(psutil.Process()))
-    lab.close()
+    lab.workshop.close()
     early, late = sizes[9], sizes[-1]
     growth = f"{late / early - 1:+.1%} ({early:,.0f} to {late:,.0f} MB; peak {max(sizes):,.0f})"
     row(f"Memory after run {count}, against run 10", "within 10%", growth)

@@ -1,6 +1,4 @@
-import streamlit as st
-
-from playground.ui import adding, making, samples
+from playground.ui import adding, making, samples, shown
 from playground.ui.form import switch
 
 VIEWS = {
@@ -10,7 +8,6 @@ VIEWS = {
     "Click points": making.click_points,
 }
 
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.subheader("Data", anchor=False, width="content")
+with shown.heading("Data"):
     view = switch("View", "data-view", list(VIEWS))
 VIEWS[view]()

@@ -4,7 +4,7 @@ from playground.ui import canvas, reading, shown, subjects, teaching
 from playground.ui.form import switch
 from playground.ui.live import Live
 
-run = shown.header("Draw for the network")
+run = shown.run_for_page("Draw for the network")
 source = run.latest().data_set
 if not source.is_image:
     shown.offer_reader(f"This network learned {source.title}, which are not pictures.")

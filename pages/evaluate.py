@@ -7,7 +7,7 @@ from playground.ui.form import choice, listed, switch
 from playground.ui.live import Live, Panels
 from playground.ui.workspace import workspace
 
-run = shown.header("Evaluate")
+run = shown.run_for_page("Evaluate")
 experiment, model, choices = run.experiment, run.latest(), workspace().choices
 
 options, slider = st.columns([2, 1], gap="medium", vertical_alignment="bottom")

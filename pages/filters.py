@@ -1,8 +1,9 @@
 import streamlit as st
 
-from playground.ui import filtering
+from playground.ui import filtering, shown
 
-st.subheader("What a convolution does to a photo", anchor=False)
+with shown.heading("What a convolution does to a photo"):
+    pass
 with st.sidebar:
     photo = filtering.photo()
     filters, conv, pool = filtering.filters()

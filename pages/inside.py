@@ -5,7 +5,7 @@ import streamlit as st
 from playground.ui import inside, moments, shown, subjects
 from playground.ui.live import Live
 
-run = shown.header("Inside the network")
+run = shown.run_for_page("Inside the network")
 model = run.latest()
 
 left, right = st.columns([1.15, 1], gap="medium")

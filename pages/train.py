@@ -3,16 +3,16 @@ import streamlit as st
 from playground.data.catalog import data_set
 from playground.ui import controls, draft, editor, settings, shown, watching
 from playground.ui.downloading import offer_download
+from playground.ui.workspace import workspace
 
 with st.sidebar:
     settings.sidebar()
 
-experiment, problem, run = draft.current(), draft.problem(), shown.current()
+experiment, problem = draft.current(), draft.problem()
 source = data_set(experiment.data)
-with st.container(horizontal=True, vertical_alignment="center"):
+with shown.heading(None, fallback=False):
     controls.buttons(can_train=source.is_here and not problem)
-    if run:
-        shown.run_picker(run)
+run = workspace().run
 with st.container():
     editor.editor(problem)
     offer_download(source)

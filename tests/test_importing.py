@@ -284,7 +284,7 @@ def test_sizes_that_files_claim_are_refused_before_they_are_read():
         (zipped({"x_train.npy": header.getvalue()}), "a.npz"),
         (huge_idx, "train-images-idx3-ubyte"),
     ):
-        with pytest.raises(PlaygroundError, match="the limit is 1 GB"):
+        with pytest.raises(PlaygroundError, match="the limit is 1,000 MB"):
             read(content, name)
 
 

@@ -2,6 +2,7 @@ import errno
 import json
 import subprocess
 import sys
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from playground.errors import PlaygroundError
 from playground.experiment.formats import to_toml
 from playground.runs import checkpoints, races
+from playground.runs.keeper import Keeper
 from playground.runs.run import Run, Status
 from playground.runs.scheduler import Scheduler
 from playground.runs.store import Store
@@ -18,11 +20,12 @@ LAYERS = [{"kind": "dense"}, {"kind": "batch_norm"}, {"kind": "dropout"}]
 
 
 def through_scheduler(run, worker, store):
-    scheduler = Scheduler(worker, store)
-    scheduler.add(run)
-    while scheduler.take_turns():
-        pass
-    return scheduler
+    keeper = Keeper(store)
+    with closing(Scheduler(lambda: [worker])) as scheduler:
+        scheduler.serve(keeper)
+        keeper.add(run)
+        wait_until(lambda: run.is_at_rest)
+    return keeper
 
 
 @pytest.mark.parametrize("optimizer", ["sgd", "adam"])
@@ -97,10 +100,10 @@ def test_a_full_disk_is_reported_harms_nothing_and_is_made_up_for(home, worker, 
     run.train_further(1, 0.01)
     with monkeypatch.context() as patch:
         patch.setattr(np, "savez", fill_up)
-        scheduler = through_scheduler(run, worker, store)
+        keeper = through_scheduler(run, worker, store)
     assert run.step == 39 and "No space left" in run.save_problem
     assert Store().load(run.id).step == 26
-    scheduler.save(run)
+    keeper.save(run)
     assert Store().load(run.id).step == 39 and not run.save_problem
 
 

@@ -22,6 +22,10 @@ from playground.runs.store import Store
 from playground.runs.worker import CPU_ONLY, Worker
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+ClusterAddress = Annotated[
+    str | None,
+    typer.Option("--cluster", metavar="ADDRESS", help="Train on this Dask scheduler's workers."),
+]
 DataFor = Callable[[ModelFile], Data]  # the data that a model from elsewhere is meant for
 ModelName = Annotated[str, typer.Argument(help="A .keras file, a run's id, or reader.")]
 Scaling = Annotated[
@@ -50,7 +54,8 @@ def _from_file(path: Path, scaling: str | None, data: DataFor | None) -> Model:
     if file.experiment:
         return file.model(file.experiment)
     with Worker("command", environment=CPU_ONLY) as worker:
-        found = adopting.trials(file, path.stem, worker, data and data(file))
+        candidates = [data(file)] if data else adopting.at_hand()
+        found = adopting.trials(file, path.stem, worker.ask, candidates)
     asked = next((trial for trial in found if trial.scaling == scaling), None)
     # Without DATA to go by, a poor score means that it learned something we do not have.
     if scaling and (asked is None or not (data or asked.is_plausible)):

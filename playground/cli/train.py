@@ -1,6 +1,8 @@
 import json
 import os
 import sys
+import time
+from concurrent.futures import Executor
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Literal
@@ -10,13 +12,14 @@ from rich.console import Console
 from rich.table import Table
 
 from playground.cli.data import Features, Ink, Label, Size, read_data
-from playground.cli.shared import Json, fetch, progress_bar, write_file
+from playground.cli.shared import ClusterAddress, Json, fetch, progress_bar, write_file
 from playground.data.sizing import architecture_of
 from playground.engine import tasks
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.experiment.formats import MAX_TOML_BYTES, from_toml
 from playground.experiment.recipes import recipes as all_recipes
+from playground.runs.keeper import Keeper
 from playground.runs.run import Run, Status
 from playground.runs.scheduler import Scheduler
 from playground.runs.store import Store
@@ -50,6 +53,7 @@ def train(
     ink: Ink = False,
     label: Label = None,
     features: Features = None,
+    cluster: ClusterAddress = None,
     as_json: Json = False,
 ) -> None:
     """Train a network, and score it on the test split."""
@@ -60,12 +64,12 @@ def train(
     if data:
         found = read_data(data, size=size, ink=ink, label=label, features=tuple(features or ()))
         experiment = experiment.with_settings("data", name=found.store(data.resolve().stem))
-    run = Run(experiment, experiment.name, device and device.upper())
+    run = Run.to_train(experiment, experiment.name, device and device.upper())
     if data and run.course.end < 100:
         print(f"That makes only {run.course.end} steps. Try more --epochs.", file=sys.stderr)
     fetch(experiment.data)
 
-    with Worker("command") as worker:
+    with _trainer(cluster) as worker:
         _train(run, worker)
         if out and run.status is Status.FINISHED:
             write_file(out, worker.submit(tasks.keras_file, run.latest()).result())
@@ -88,14 +92,22 @@ def train(
     print(json.dumps(result) if as_json else f"{summary.format(**result)} {run.note}".strip())
 
 
-def _train(run: Run, worker: Worker) -> None:
-    run.pace.slice_seconds = SLICE_SECONDS
-    scheduler = Scheduler(worker, Store())
-    scheduler.add(run)
+def _trainer(cluster: str | None) -> Executor:
+    if cluster is None:
+        return Worker("command")
+    from playground.runs.cluster import Cluster  # Dask is an extra
+
+    return Cluster(cluster)
+
+
+def _train(run: Run, worker: Executor) -> None:
+    keeper, scheduler = Keeper(Store()), Scheduler(lambda: [worker], SLICE_SECONDS)
+    scheduler.serve(keeper)
+    keeper.add(run)
     with closing(scheduler), progress_bar() as bar:
         task = bar.add_task("Starting Keras", total=run.course.end)
         while not run.is_over:
-            scheduler.take_turns()
+            time.sleep(0.05)
             if checks := run.history.checks:
                 label = f"Training, validation accuracy {checks[-1].accuracy:6.1%}"
                 bar.update(task, completed=run.step, description=label)

@@ -99,8 +99,8 @@ DATA_SETS = {
 }
 
 
-def data_sets() -> dict[str, DataSet]:
-    return DATA_SETS | own.everything()
+def data_sets(owner: str = "") -> dict[str, DataSet]:
+    return DATA_SETS | own.everything(owner)
 
 
 def data_set(data: Data) -> DataSet:

@@ -16,6 +16,7 @@ from playground.data.source import DataSet, Kind
 from playground.errors import PlaygroundError
 
 FORMAT = 1
+NAME = re.compile("(own-[0-9a-f]{12})(-[0-9a-z]{1,12})?")  # its content's hash, and its owner
 
 
 class Description(BaseModel):
@@ -30,7 +31,13 @@ class Description(BaseModel):
 
 
 def is_own(name: str) -> bool:
-    return re.fullmatch("own-[0-9a-f]{12}", name) is not None
+    return NAME.fullmatch(name) is not None
+
+
+def renamed_for(owner: str, name: str) -> str:
+    """What this data is called among that person's. Outside a class, the owner is ""."""
+    match = NAME.fullmatch(name)
+    return f"{match[1]}-{owner}".rstrip("-") if match else name
 
 
 def description(source: DataSet) -> dict[str, Any]:
@@ -45,8 +52,8 @@ def name_for(about: Description, train: Samples, test: Samples) -> str:
     return f"own-{digest.hexdigest()[:12]}"
 
 
-def store(about: Description, train: Samples, test: Samples) -> str:
-    name = name_for(about, train, test)
+def store(about: Description, train: Samples, test: Samples, owner: str = "") -> str:
+    name = renamed_for(owner, name_for(about, train, test))
     arrays = {
         "x_train": train.inputs,
         "y_train": train.labels,
@@ -79,8 +86,9 @@ def find(name: str) -> DataSet | None:
         return None
 
 
-def everything() -> dict[str, DataSet]:
-    found = {path.stem: find(path.stem) for path in sorted(home.folder("data").glob("own-*.json"))}
+def everything(owner: str) -> dict[str, DataSet]:
+    pattern = f"own-{'?' * 12}-{owner}".rstrip("-") + ".json"
+    found = {path.stem: find(path.stem) for path in sorted(home.folder("data").glob(pattern))}
     return {name: each for name, each in found.items() if each and each.is_here}
 
 

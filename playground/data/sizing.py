@@ -6,6 +6,7 @@ from playground.data.catalog import data_set
 from playground.data.splits import split_sizes
 from playground.errors import PlaygroundError
 from playground.experiment import Architecture, Experiment
+from playground.limits import limits
 
 MAX_STEPS = 2_000_000
 
@@ -31,6 +32,11 @@ def steps_per_epoch(experiment: Experiment) -> int:
 def check(experiment: Experiment) -> None:
     """Refuse an experiment that cannot be trained, before anything is allocated for it."""
     architecture_of(experiment).check(experiment.training.batch_size)
+    if generated_count(experiment) > limits().generated_digits:
+        raise PlaygroundError(
+            f"In a class, a run can have {limits().generated_digits:,} generated digits. "
+            "Choose fewer, under Augmentation."
+        )
     steps = steps_per_epoch(experiment) * experiment.training.epochs
     if steps > MAX_STEPS:
         raise PlaygroundError(

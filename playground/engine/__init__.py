@@ -1,5 +1,5 @@
 """The only code that imports Keras. It runs in worker processes.
 
 Other code uses `tasks` to call it, `records` for its answers and `reading` for saved models.
-Those three do not import Keras.
+`remote` receives calls on a cluster. Those four do not import Keras.
 """

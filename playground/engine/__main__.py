@@ -4,10 +4,8 @@ import os
 import pickle
 import signal
 import sys
-import traceback
 
-from playground.engine import wear
-from playground.errors import PlaygroundError
+from playground.engine import tasks, wear
 
 
 def serve() -> None:
@@ -18,15 +16,7 @@ def serve() -> None:
     os.dup2(2, 1)  # whatever a library prints goes to the log, and not between the answers
 
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        call = pickle.load(sys.stdin.buffer)
-        try:
-            answer = call()
-        except PlaygroundError as error:
-            answer = error
-        except Exception as error:
-            traceback.print_exc()
-            # As text: unpickling a TensorFlow error would import TensorFlow in the parent.
-            answer = RuntimeError(type(error).__name__)
+        answer = tasks.outcome_of(pickle.load(sys.stdin.buffer))
         pickle.dump((answer, wear.is_worn()), answers, pickle.HIGHEST_PROTOCOL)
         answers.flush()
 

@@ -50,6 +50,11 @@ def devices() -> list[str]:
     return ["GPU", "CPU"] if gpu else ["CPU"]
 
 
+def nearest(device: str) -> str:
+    """In a cluster, a slice of a run on the GPU may land on a worker that has none."""
+    return device if device in devices() else "CPU"
+
+
 def gpu_has_bfloat16() -> bool:
     """NVIDIA's cards have it from compute capability 8 on."""
     if USES_JAX:

@@ -65,6 +65,15 @@ def principal_components(model: Model, stage: str, inputs: np.ndarray, extra: in
         return pca.fit(known).transform(features)
 
 
+def tsne_round(features: np.ndarray, places: np.ndarray, is_first: bool) -> np.ndarray:
+    """Some iterations of t-SNE, going on from these places."""
+    from sklearn.manifold import TSNE
+
+    perplexity, pull = min(30, len(places) / 4), 12 if is_first else 1
+    tsne = TSNE(init=places, perplexity=perplexity, early_exaggeration=pull, max_iter=251)
+    return tsne.fit_transform(features)
+
+
 def explain(model: Model, pixels: np.ndarray, label: int) -> Explanation:
     """What speaks for a class: the score's gradient at the input, and Grad-CAM."""
     network, weights = network_for(model.architecture), to_device(model.weights)

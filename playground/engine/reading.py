@@ -74,7 +74,8 @@ class ModelFile:
         return Model(experiment.changed(layers=self.architecture.layers), self.weights | scaling)
 
 
-def read_file(file: Path | IO[bytes]) -> ModelFile:
+def read_file(file: Path | IO[bytes], owner: str = "") -> ModelFile:
+    """Where it names someone's own data, that is taken to mean `owner`'s copy of it."""
     try:
         with zipfile.ZipFile(file) as archive:
             for entry in archive.infolist():
@@ -85,7 +86,7 @@ def read_file(file: Path | IO[bytes]) -> ModelFile:
                     )
             config = json.loads(archive.read("config.json"))
             experiment = (
-                _experiment(json.loads(archive.read(NOTES)))
+                _experiment(json.loads(archive.read(NOTES)), owner)
                 if NOTES in archive.namelist()
                 else None
             )
@@ -104,12 +105,14 @@ def read_model(path: Path) -> Model:
     return found.model(found.experiment)
 
 
-def _experiment(notes: dict[str, Any]) -> Experiment:
+def _experiment(notes: dict[str, Any], owner: str) -> Experiment:
     if notes["format"] != FORMAT:
         raise PlaygroundError("It is from a newer Neural Playground. Upgrade to open it.")
     experiment = Experiment.parse(notes["experiment"])
     if own.is_own(experiment.data.name):
-        own.remember(experiment.data.name, notes["data"])
+        name = own.renamed_for(owner, experiment.data.name)
+        own.remember(name, notes["data"])
+        return experiment.with_settings("data", name=name)
     return experiment
 
 

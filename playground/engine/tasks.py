@@ -1,6 +1,7 @@
 """The engine's functions, as handles that can be passed to a worker without importing Keras."""
 
 import pkgutil
+import traceback
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -9,11 +10,24 @@ import numpy as np
 
 from playground.data.samples import Samples
 from playground.engine.records import Course, Explanation, Model, Slice, State, Survey, Weights
+from playground.errors import PlaygroundError
 from playground.experiment import Architecture, Experiment
 
 
 def call(name: str, *arguments: object) -> object:
     return pkgutil.resolve_name(name)(*arguments)
+
+
+def outcome_of(call: Callable[[], object]) -> object:
+    """Its answer, or an error that is safe to send back from a worker."""
+    try:
+        return call()
+    except PlaygroundError as error:
+        return error
+    except Exception as error:
+        traceback.print_exc()
+        # As text: unpickling a TensorFlow error would import TensorFlow in the receiver.
+        return RuntimeError(type(error).__name__)
 
 
 def _task(name: str) -> Callable[..., Any]:
@@ -34,6 +48,7 @@ explain: Callable[[Model, np.ndarray, int], Explanation] = _task("inference:expl
 principal_components: Callable[[Model, str, np.ndarray, int], np.ndarray] = _task(
     "inference:principal_components"
 )
+tsne_round: Callable[[np.ndarray, np.ndarray, bool], np.ndarray] = _task("inference:tsne_round")
 augmented: Callable[[Experiment, np.ndarray], np.ndarray] = _task("augmentation:preview")
 keras_file: Callable[[Model], bytes] = _task("files:keras_file")
 onnx_file: Callable[[Model], bytes] = _task("files:onnx_file")

@@ -56,6 +56,7 @@ def initial_state(experiment: Experiment) -> State:
 
 def advance(experiment: Experiment, state: State, course: Course, steps: int, device: str) -> Slice:
     """Take `steps` steps, or fewer if training stops early or is about to diverge."""
+    device = backend.nearest(device)
     with backend.on(device):
         while True:
             result = _take_steps(experiment, state, course, steps, device)
@@ -68,12 +69,15 @@ def advance(experiment: Experiment, state: State, course: Course, steps: int, de
 
 def score_test(model: Model, device: str) -> np.ndarray:
     """Probabilities for the test split."""
+    device = backend.nearest(device)
     with backend.on(device):
         program, test = _program(model.experiment, device), splits_of(model.experiment).test
         return _assess(program, to_device(model.weights), test).probabilities
 
 
 def load_data(experiment: Experiment, device: str) -> None:
+    """And the machine code that its steps will call, if any."""
+    device = backend.nearest(device)
     _training_tensors(experiment, device)
     if plan_for(architecture_of(experiment), experiment.training.batch_size, device).pooled:
         importlib.import_module("playground.engine.pooled")

@@ -7,9 +7,8 @@ from functools import cached_property
 
 from playground.errors import PlaygroundError
 from playground.experiment.layers import Conv, Dense, Layer, Shape
+from playground.limits import limits
 
-MAX_PARAMETERS = 10_000_000
-MAX_ACTIVATION_BYTES = 1_000_000_000
 # Training keeps three float32 numbers an output: before and after the activation, and a gradient.
 BYTES_PER_OUTPUT = 12
 
@@ -80,11 +79,11 @@ class Architecture:
             except PlaygroundError as error:
                 raise LayerError(index, str(error)) from None
             parameters += layer.parameters(shape)
-            if parameters > MAX_PARAMETERS:
+            if parameters > limits().parameters:
                 raise LayerError(
                     index,
                     f"it brings the network to {parameters:,} parameters, and the limit is "
-                    f"{MAX_PARAMETERS:,}: use fewer units or filters, or pool before it",
+                    f"{limits().parameters:,}: use fewer units or filters, or pool before it",
                 )
             if field and (window := layer.window()):
                 field, spacing = field + (window[0] - 1) * spacing, spacing * window[1]
@@ -121,11 +120,19 @@ class Architecture:
     def check(self, batch_size: int) -> None:
         """Refuse a network that is impossible, or too large to train with this batch size."""
         needed = self.bytes_per_sample * batch_size
-        if needed > MAX_ACTIVATION_BYTES:
+        if needed > limits().batch_bytes:
             sizes = [math.prod(stage.output_shape) for stage in self.stages]
             raise LayerError(
                 sizes.index(max(sizes)),
                 f"a batch of {batch_size:,} needs {needed / 1e6:,.0f} MB for the layers' outputs, "
-                f"and the limit is {MAX_ACTIVATION_BYTES / 1e6:,.0f} MB: "
+                f"and the limit is {limits().batch_bytes / 1e6:,.0f} MB: "
                 "use a smaller batch, or fewer filters here",
+            )
+        if (work := self.multiply_adds * batch_size) > limits().batch_multiply_adds:
+            costs = [stage.multiply_adds for stage in self.stages]
+            raise LayerError(
+                costs.index(max(costs)),
+                f"a batch of {batch_size:,} takes {work / 1e6:,.0f} million multiply-adds, and the "
+                f"limit in a class is {limits().batch_multiply_adds / 1e6:,.0f} million: "
+                "use a smaller batch, or make this layer smaller",
             )

@@ -1,6 +1,7 @@
 """Taking a model away. Each format gives one or more files, by name."""
 
 import io
+import threading
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from playground.runs.run import Run
 from playground.runs.worker import CPU_ONLY, Worker
 
 Files = dict[str, bytes]
+_converting = threading.Lock()  # one at a time, or a class could fill the memory with converters
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,9 @@ class Format:
 def _converted(task: Callable[[Model], bytes]) -> Callable[[Run, str], Files]:
     def make(run: Run, name: str) -> Files:
         # In a process of its own: the converters need TensorFlow, and never give memory back.
-        with Worker("export", environment=CPU_ONLY | {"KERAS_BACKEND": "tensorflow"}) as worker:
-            return {name: worker.submit(task, run.latest()).result()}
+        environment = CPU_ONLY | {"KERAS_BACKEND": "tensorflow"}
+        with _converting, Worker("export", environment=environment) as worker:
+            return {name: worker.ask(task, run.latest())}
 
     return make
 

@@ -39,7 +39,9 @@ class Track:
         return steps / (self.steps_per_epoch if across == "Epoch" else 1), values
 
 
-def overlay(groups: Sequence[tuple[str, Sequence[Track]]], across: str, measure: str) -> Figure:
+def overlay(
+    groups: Sequence[tuple[str, Sequence[Track]]], across: str, measure: str, height: int
+) -> Figure:
     """A line for each group: the mean of its tracks, in a band from the lowest to the highest."""
     traces: list[dict[str, Any]] = []
     for number, (name, tracks) in enumerate(groups):
@@ -79,7 +81,7 @@ def overlay(groups: Sequence[tuple[str, Sequence[Track]]], across: str, measure:
         if "accuracy" in measure
         else {"type": "log", "hoverformat": ".4f"}
     )
-    return figure(traces, 380, xaxis=axis(across), yaxis=axis(measure, **look), showlegend=True)
+    return figure(traces, height, xaxis=axis(across), yaxis=axis(measure, **look), showlegend=True)
 
 
 def trade_off(

@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from html import escape
 
 import numpy as np
@@ -115,9 +116,24 @@ def labelled(rows: Iterable[tuple[str, str]]) -> str:
     return f'<div class="np-rows">{cells}</div>'
 
 
+@dataclass(frozen=True)
+class Button:
+    """A cell of a table that reports `pick` when it is pressed."""
+
+    label: str
+    pick: str
+    alt: str
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    def html(cell: object) -> str:
+        if not isinstance(cell, Button):
+            return escape(str(cell))
+        about = f'data-pick="{escape(cell.pick)}" aria-label="{escape(cell.alt)}"'
+        return f'<button class="np-button" {about}>{escape(cell.label)}</button>'
+
     def line(cells: Sequence[object], tag: str) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+        return "<tr>" + "".join(f"<{tag}>{html(cell)}</{tag}>" for cell in cells) + "</tr>"
 
     body = "".join(line(row, "td") for row in rows)
     return f'<table class="np-table">{line(header, "th")}{body}</table>'

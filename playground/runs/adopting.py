@@ -1,6 +1,6 @@
 """Finding out what a model from someone's notebook expects: which data, scaled in which way."""
 
-from concurrent.futures import Executor
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,11 +41,16 @@ class Trial:
         return f"{self.model.data_set.title}: {SCALINGS[self.scaling].lower()}"
 
 
-def trials(file: ModelFile, name: str, worker: Executor, only: Data | None = None) -> list[Trial]:
+def at_hand(owner: str = "") -> list[Data]:
+    return [Data(name=name) for name, each in data_sets(owner).items() if each.is_here]
+
+
+def trials(
+    file: ModelFile, name: str, ask: Callable[..., np.ndarray], candidates: Sequence[Data]
+) -> list[Trial]:
     """Every reading that fits the network's shape, the best first. No test split is used."""
-    here = [Data(name=key) for key, each in data_sets().items() if each.is_here]
     found = []
-    for data in filter(file.suits, [only] if only else here):
+    for data in filter(file.suits, candidates):
         samples, brightest = split(data, 0).training[:1000], data_set(data).brightest
         values = samples.inputs.reshape(-1, samples.inputs.shape[-1]).astype(float)
         mean, spread = values.mean(axis=0), values.std(axis=0).clip(1e-9)
@@ -58,7 +63,7 @@ def trials(file: ModelFile, name: str, worker: Executor, only: Data | None = Non
             model = file.model(
                 Experiment(name=name[:60] or "imported", data=data, training=GENTLE), scale, offset
             )
-            chances = worker.submit(tasks.probabilities, model, samples.inputs).result()
+            chances = ask(tasks.probabilities, model, samples.inputs)
             loss = -np.log(chances[np.arange(len(samples)), samples.labels].clip(1e-30)).mean()
             found.append(Trial(model, scaling, samples.accuracy_of(chances), float(loss)))
     if not found:

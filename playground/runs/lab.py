@@ -1,72 +1,69 @@
-"""The app's long-lived parts: the workers, the scheduler and the store. They outlive any tab."""
+"""One person's runs and data. Pages reach them only through here."""
 
+import json
 import secrets
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 import numpy as np
 
+from playground.data import own
+from playground.data.catalog import data_sets
 from playground.data.sizing import architecture_of
+from playground.data.source import DataSet
 from playground.data.splits import splits_of
 from playground.engine import tasks
 from playground.engine.records import Model
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
-from playground.experiment.recipes import DEFAULT, recipes
+from playground.limits import limits
 from playground.runs import shipped
+from playground.runs.keeper import Keeper
 from playground.runs.run import Run, Status
-from playground.runs.scheduler import Scheduler
 from playground.runs.store import DiskError, Store
-from playground.runs.worker import CPU_ONLY, Worker
+from playground.runs.workshop import Workshop
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from playground.data.importing import Understood  # pandas is slow to import
 
 
 class Lab:
-    def __init__(self) -> None:
-        # Training yields the processor to pages and predictions, and they never queue behind it.
-        self.trainer = Worker("trainer", niceness=10)
-        self.predictor = Worker("predictor", niceness=1, environment=CPU_ONLY)
-        self.store = Store()
-        self.scheduler = Scheduler(self.trainer, self.store)
-        self.scheduler.start()
+    def __init__(self, workshop: Workshop, folder: Path, owner: str = "") -> None:
+        """In a class, `owner` marks the data sets that are this person's."""
+        self.workshop, self.folder, self.owner = workshop, folder, owner
+        self.ask, self.study = workshop.ask, workshop.study
+        self.store = Store(folder / "runs")
+        self.keeper = Keeper(self.store)
+        workshop.scheduler.serve(self.keeper)
         # A run stays in memory while something uses it, and is read from disk again after that.
         self._open: WeakValueDictionary[str, Run] = WeakValueDictionary()
         self._recent: deque[Run] = deque(maxlen=3)
         self._opening = threading.Lock()
-        self._devices = self.trainer.submit(tasks.devices)
-        self.trainer.warm_up = partial(tasks.warm_up, recipes()[DEFAULT].experiment)
-        self._warm = self.trainer.submit(self.trainer.warm_up)
-        self._devices.add_done_callback(lambda _: self._wake_predictor())
 
     @property
-    def devices(self) -> list[str]:
-        """What can train here, the fastest first. Empty until the trainer has looked."""
-        found = self._devices
-        return found.result() if found.done() and not found.exception() else []
-
-    @cached_property
     def reader(self) -> Run:
-        return shipped.run()
-
-    def is_warm(self) -> bool:
-        return self._warm.done()
-
-    def when_warm(self, action: Callable[[], object]) -> None:
-        self._warm.add_done_callback(lambda _: action())
+        return self.workshop.reader
 
     def names(self, most: int = 30) -> dict[str, str]:
         """Of the newest runs and the shipped model, by id."""
-        names = {run.id: run.name for run in self.scheduler.runs if run.save_problem}
+        names = {run.id: run.name for run in self.keeper.runs if run.save_problem}
         with suppress(DiskError):
-            names |= {each.id: each.name for each in self.store.summaries()[:most]}
+            names |= {each.id: each.name for each in self.store.summaries(most)}
         return names | {shipped.NAME: shipped.TITLE}
+
+    def races(self) -> dict[str, tuple[str, list[str]]]:
+        """By id, the newest first: each race's title, and the ids of its runs."""
+        races: dict[str, tuple[str, list[str]]] = {}
+        for summary in self.store.summaries():
+            if place := json.loads(summary.race):
+                races.setdefault(place["id"], (place["title"], []))[1].insert(0, summary.id)
+        return races
 
     def run(self, id: str) -> Run:
         if id == shipped.NAME:
@@ -77,26 +74,20 @@ class Lab:
                 run = self._open[id] = self.store.load(id)
                 self._recent.append(run)
                 if run.status is Status.TRAINING:  # it was cut off just before its test score
-                    self.scheduler.attend(run)
+                    self.keeper.attend(run)
         return run
-
-    def latest(self) -> Run | None:
-        with suppress(PlaygroundError, IndexError):
-            return self.run(self.store.summaries()[0].id)
-        return None
 
     def expect(self, experiment: Experiment) -> None:
         # Only what is quick to get ready: a run of something else would have to wait for it.
-        if (
-            architecture_of(experiment).parameters < 1_000_000
-            and not experiment.augmentation.styles
-        ):
-            self.scheduler.expect(experiment)
+        is_small = architecture_of(experiment).parameters < 1_000_000
+        if is_small and not experiment.augmentation.styles:
+            self.workshop.scheduler.expect(experiment)
 
     def start(
         self, experiment: Experiment, device: str | None, least_seconds: float, paused: bool = False
     ) -> Run:
-        run = Run(experiment, experiment.name, device)
+        self._check_room(runs=1)
+        run = Run.to_train(self.with_own_data(experiment), experiment.name, device)
         run.pace.least_seconds = least_seconds
         if paused:
             run.pause()
@@ -104,65 +95,108 @@ class Lab:
 
     def start_race(
         self,
-        setting: str,
-        entrants: list[tuple[str, Experiment]],
+        title: str,
+        entrants: Sequence[tuple[str, Experiment]],
         device: str | None,
         least_seconds: float,
-    ) -> None:
-        title = f"{setting} · {entrants[0][1].name} · {time.strftime('%d %b %H:%M')}"
-        race = {"id": secrets.token_hex(4), "title": title}
+        kind: str = "",
+    ) -> list[Run]:
+        """The race's id begins with `kind`, by which a lesson finds its own."""
+        self._check_room(runs=len(entrants))
+        when = time.strftime("%d %b %H:%M")
+        race = {"id": kind + secrets.token_hex(4), "title": f"{title} · {when}"}
+        runs = []
         for label, experiment in entrants:
-            run = Run(experiment, f"{experiment.name}, {label}", device)
-            run.race = race | {"label": label}
-            run.pace.least_seconds = least_seconds
-            self._add(run)
+            runs.append(
+                Run.to_train(self.with_own_data(experiment), f"{experiment.name}, {label}", device)
+            )
+            runs[-1].race = race | {"label": label}
+            runs[-1].pace.least_seconds = least_seconds
+        return [self._add(run) for run in runs]
 
     def adopt(self, model: Model, name: str) -> Run:
-        return self._add(Run.ready_made(model, name))
+        self._check_room()
+        return self._add(
+            Run.ready_made(Model(self.with_own_data(model.experiment), model.weights), name)
+        )
 
     def command(self, run: Run, action: Callable[[Run], object]) -> None:
-        """Pause a run, resume it, rename it: whatever changes it goes through here."""
-        with self.scheduler.lock:
+        """Pause a run, stop it, rename it: whatever changes it goes through here."""
+        with self.keeper.lock:
             with suppress(DiskError):  # then it goes on unsaved, and says so
                 self.store.claim(run)
             try:
                 action(run)
             finally:
-                self.scheduler.attend(run)
+                self.keeper.attend(run)
+
+    def set_going(self, run: Run, action: Callable[[Run], object]) -> None:
+        """A command that gives a run more work."""
+        self._check_room(runs=run.status is not Status.TRAINING)
+        self.command(run, action)
 
     def rename(self, run: Run, name: str) -> None:
         self.command(run, lambda run: setattr(run, "name", name.strip() or run.name))
-        self.scheduler.save(run)
+        self.keeper.save(run)
 
     def delete(self, id: str) -> None:
-        with self.scheduler.lock:
+        with self.keeper.lock:
             self.store.delete(id)
-            self.scheduler.drop(id)
+            self.keeper.drop(id)
             self._open.pop(id, None)
 
-    def ask(self, task: Callable[..., T], *arguments: Any) -> T:
-        return self.predictor.submit(task, *arguments).result()
+    def hides_test(self, run: Run) -> bool:
+        """Whether its test score must stay unknown for now, as it must during a challenge."""
+        return False
 
     def test_probabilities(self, run: Run) -> np.ndarray:
         if (known := run.test_probabilities) is not None:
             return known
-        found = self.ask(tasks.probabilities, run.latest(), splits_of(run.experiment).test.inputs)
+        found = self.study(tasks.probabilities, run.latest(), splits_of(run.experiment).test.inputs)
         if run.is_over:
             run.test_probabilities = found
         return found
 
-    def close(self) -> None:
-        self.scheduler.close()
-        self.predictor.shutdown()
-        self.trainer.shutdown()
+    def data_sets(self) -> dict[str, DataSet]:
+        return data_sets(self.owner)
+
+    def with_own_data(self, experiment: Experiment) -> Experiment:
+        """A link or a file that names someone's data means this person's copy, if they have one."""
+        name = own.renamed_for(self.owner, experiment.data.name)
+        is_same = name == experiment.data.name
+        return experiment if is_same else experiment.with_settings("data", name=name)
+
+    def add_data(self, found: "Understood", title: str) -> str:
+        self._check_room(more_bytes=found.samples.inputs.nbytes)
+        return found.store(title, self.owner)
+
+    def delete_data(self, name: str) -> None:
+        if count := sum(each.data == name for each in self.store.summaries()):
+            raise PlaygroundError(
+                f"It is the data of {count:,} of your runs. Delete those first, on the Runs page."
+            )
+        if (found := own.everything(self.owner).get(name)) and found.stored_at:
+            found.stored_at.unlink()
+
+    def disk_bytes(self) -> int:
+        files = (each.stored_at for each in own.everything(self.owner).values())
+        return self.store.total_bytes() + sum(file.stat().st_size for file in files if file)
+
+    def _check_room(self, runs: int = 0, more_bytes: int = 0) -> None:
+        most = limits()
+        if len(self.keeper.training) + runs > most.runs_at_once:
+            raise PlaygroundError(
+                f"You can have {most.runs_at_once} runs training at once. Start fewer, "
+                "or wait for some to finish."
+            )
+        with suppress(DiskError):
+            if self.disk_bytes() + more_bytes > most.disk_bytes:
+                raise PlaygroundError(
+                    f"Your runs and data would take over {most.disk_bytes / 1e6:.0f} MB, which is "
+                    "your share of the disk. Delete some, on the Runs and Data pages."
+                )
 
     def _add(self, run: Run) -> Run:
         self._open[run.id] = run
-        self.scheduler.add(run)
+        self.keeper.add(run)
         return run
-
-    def _wake_predictor(self) -> None:
-        # One after the other: on two cores, loading both at once holds up the first page.
-        if self.devices:
-            blank = np.zeros((1, 28, 28, 1), np.float32)
-            self.predictor.submit(tasks.probabilities, self.reader.latest(), blank)

@@ -20,8 +20,8 @@ class Pace:
     def next_steps(self, course: Course) -> int:
         if not self._recent:
             return 1  # the first slice compiles, and should still put a point on the curves soon
-        # The fastest recent slice, since a slow one may have waited for a compiler or a restart.
-        speed = max(steps / seconds for steps, seconds in self._recent)
+        # The faster of the last two, since a slow slice may have waited for a compiler.
+        speed = max(steps / seconds for steps, seconds in list(self._recent)[-2:])
         steps = max(speed * self.slice_seconds, 4 if len(self._recent) == 1 else 1)
         return math.ceil(min(steps, self._speed_limit(course) * SLOW_MOTION_FRAME_SECONDS))
 

@@ -3,6 +3,7 @@
 import secrets
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import replace
 from enum import StrEnum
@@ -18,6 +19,8 @@ from playground.experiment import Experiment
 from playground.runs import snapshots
 from playground.runs.pace import Pace
 
+Referee = Callable[["Run", float], bool]  # hears a test accuracy; says if the run may keep it
+
 
 class Status(StrEnum):
     TRAINING = "Training"
@@ -32,7 +35,6 @@ class Run:
     """Pages give the commands, which only note a wish. The scheduler's thread does the work."""
 
     def __init__(self, experiment: Experiment, name: str, device: str | None = None) -> None:
-        sizing.check(experiment)
         training = experiment.training
         self.id = secrets.token_hex(4)
         self.experiment, self.name = experiment, name
@@ -54,13 +56,21 @@ class Run:
         self.test_probabilities: np.ndarray | None = None
         self.note = ""
         self.lock = threading.Lock()
+        self.has_turn = False  # a trainer is working on it just now
+        self.watched_at = time.monotonic()
         self._has_begun = False
         self.ending: Status | None = None  # decided, but the test split is still to be scored
         self.outcome: Status | None = None
 
     @classmethod
+    def to_train(cls, experiment: Experiment, name: str, device: str | None) -> "Run":
+        sizing.check(experiment)
+        return cls(experiment, name, device)
+
+    @classmethod
     def ready_made(cls, model: Model, name: str) -> "Run":
         """A run with no history, for a model that was trained elsewhere."""
+        model.architecture.check(model.experiment.training.batch_size)
         run = cls(model.experiment, name)
         run.state, run.outcome = State(model.weights), Status.FINISHED
         return run
@@ -86,6 +96,16 @@ class Run:
         return self.outcome is not None
 
     @property
+    def is_at_rest(self) -> bool:
+        """Nothing will change it until the user does."""
+        return self.status is not Status.TRAINING and not self.has_turn
+
+    @property
+    def began_here(self) -> bool:
+        """From random weights, and not from a model that was trained elsewhere."""
+        return next(iter(self.history.clock), (1,))[0] == 0
+
+    @property
     def model(self) -> Model | None:
         return Model(self.experiment, self.state.weights) if self.state else None
 
@@ -104,7 +124,7 @@ class Run:
         ]
         if self.course.start:
             facts.append(f"trained further from step {self.course.start:,}")
-        if self.state and next(iter(self.history.clock), (1,))[0]:
+        if self.state and not self.began_here:
             facts.append("began from weights that were trained elsewhere")
         return ", ".join(facts)
 
@@ -112,9 +132,9 @@ class Run:
     def validation_accuracy(self) -> float | None:
         """Of the weights that it has now."""
         best = self.state and self.state.best
-        if best and self.outcome is Status.FINISHED:
+        if best and self.ending is Status.FINISHED:
             return self.history.epochs[best.epoch - 1].accuracy
-        scores = (self.history.epochs if self.is_over else ()) or self.history.checks
+        scores = (self.history.epochs if self.ending else ()) or self.history.checks
         return scores[-1].accuracy if scores else None
 
     def latest(self) -> Model:
@@ -171,10 +191,10 @@ class Run:
         self.test_probabilities, self.note = None, ""
         self.target, self.ending, self.outcome = self.course.end, None, None
 
-    def take_turn(self, worker: Executor) -> None:
+    def take_turn(self, worker: Executor, referee: Referee | None = None) -> None:
         """Do the next short piece of work."""
         if self.ending:
-            self._finish(worker)
+            self._finish(worker, referee)
         elif self.state is None or not self._has_begun:
             self._begin(worker)
         else:
@@ -230,19 +250,17 @@ class Run:
             self.history += replace(result.history, clock=clock)
             self.preview, self.state = result.preview, result.state
 
-    def _finish(self, worker: Executor) -> None:
+    def _finish(self, worker: Executor, referee: Referee | None) -> None:
         if self.state and self.device:
             best = self.state.best
             if best and self.ending is Status.FINISHED:
                 self.note = f"Early stopping kept the weights of epoch {best.epoch}, the best one."
                 self.state = replace(self.state, weights=best.weights)
-                self.preview = (
-                    worker.submit(
-                        tasks.advance, self.experiment, self.state, self.course, 0, self.device
-                    )
-                    .result()
-                    .preview
+                look = worker.submit(
+                    tasks.advance, self.experiment, self.state, self.course, 0, self.device
                 )
-            model = self.latest()
-            self.test_probabilities = worker.submit(tasks.score_test, model, self.device).result()
+                self.preview = look.result().preview
+            answers = worker.submit(tasks.score_test, self.latest(), self.device).result()
+            if not referee or referee(self, splits_of(self.experiment).test.accuracy_of(answers)):
+                self.test_probabilities = answers
         self.outcome = self.ending

@@ -1,121 +1,134 @@
-"""Gives each unfinished run one slice at a time, in turn, and saves it as it goes."""
+"""Gives runs their turns. The next slice goes to whoever has had the least time so far.
+
+Time is counted for each person, not each run, so a race or a huge network slows only its owner.
+"""
 
 import logging
 import threading
 import time
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Executor
 from contextlib import suppress
+from weakref import WeakKeyDictionary
 
 from playground.engine import tasks
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
-from playground.runs.run import Run, Status
-from playground.runs.store import DiskError, Store
+from playground.runs.keeper import Keeper
+from playground.runs.pace import SLICE_SECONDS
+from playground.runs.run import Run
 
+ROUND_SECONDS = 2.5  # slices shrink, to give everyone a turn in this time
+OVERDUE_SECONDS = 3.5  # whoever has waited so long goes first, however much time they have had
+LEAST_SLICE_SECONDS = 0.12  # below it, a slice's fixed cost would outweigh its steps
+MOVING_SECONDS = 0.3  # a run is slow to change trainers, since a new one must compile it
 SAVE_SECONDS = 2.5
 IDLE_SECONDS = 0.02
 PAUSE_IN_EDITING_SECONDS = 0.3
 
 
 class Scheduler:
-    def __init__(self, worker: Executor, store: Store) -> None:
-        self.runs: list[Run] = []  # those with work to do, or with changes that are not yet saved
-        self.lock = threading.RLock()  # held while a run is saved or dropped
-        self._worker, self._store = worker, store
-        self._saved_at: dict[str, float] = {}
+    def __init__(
+        self, trainers: Callable[[], Sequence[Executor]], slice_seconds: float = SLICE_SECONDS
+    ) -> None:
+        """Each trainer takes one slice at a time. A cluster's may come and go."""
+        self._trainers, self._slice_seconds = trainers, slice_seconds
+        self._used: dict[Keeper, float] = {}  # seconds of a trainer's time
+        self._served_at: dict[Keeper, float] = {}
+        self._floor = 0.0  # what the latest in line had used; time spent idle earns no credit
+        self._last_turns: WeakKeyDictionary[Run, tuple[float, int]] = WeakKeyDictionary()
         self._expected: tuple[Experiment | None, float] = None, 0
-        self._closed = threading.Event()
-        self._thread = threading.Thread(target=self._keep_going, name="scheduler", daemon=True)
+        self._lock, self._closed = threading.Lock(), threading.Event()
+        threading.Thread(target=self._oversee, name="scheduler", daemon=True).start()
 
-    def start(self) -> None:
-        self._thread.start()
+    def serve(self, keeper: Keeper) -> None:
+        with self._lock:
+            self._used[keeper] = 0
+
+    def expect(self, experiment: Experiment) -> None:
+        """Compile this while there is nothing else to do, so that Train answers at once."""
+        if experiment != self._expected[0]:
+            self._expected = experiment, time.monotonic()
 
     def close(self) -> None:
         """Save what there is. A slice that is still under way is given up."""
         self._closed.set()
-        for run in list(self.runs):
-            self.save(run)
+        for keeper in self._busy_keepers():
+            for run in keeper.runs:
+                keeper.save(run)
 
-    def expect(self, experiment: Experiment) -> None:
-        """Compile this while there is nothing else to do, so that Train answers at once."""
-        self._expected = experiment, time.monotonic()
+    def _busy_keepers(self) -> list[Keeper]:
+        return [keeper for keeper in list(self._used) if keeper.runs]
 
-    def add(self, run: Run) -> None:
-        """Number a new run, store it, and take it on."""
-        with suppress(DiskError):  # saving will then say what is wrong
-            run.name = f"Run {self._store.next_number()} · {run.name}"
-        with self.lock:
-            self.attend(run)
-            self.save(run)
-
-    def attend(self, run: Run) -> None:
-        """Call it after each command to a run."""
-        with self.lock:
-            if run not in self.runs:
-                self.runs.append(run)
-
-    def drop(self, id: str) -> None:
-        with self.lock:
-            self.runs = [run for run in self.runs if run.id != id]
-            self._saved_at.pop(id, None)
-
-    def take_turns(self) -> bool:
-        """One round. False if no run had anything to do."""
-        was_busy = False
-        for run in list(self.runs):
-            if run.status is Status.TRAINING and run.pace.due <= time.monotonic():
-                was_busy = True
-                self._work(run)
-            is_due = (
-                time.monotonic()
-                > self._saved_at.setdefault(run.id, time.monotonic()) + SAVE_SECONDS
-            )
-            # A run is saved before its test score is shown, so what has finished is never lost.
-            is_settling = run.ending or run.status is not Status.TRAINING
-            if not self._closed.is_set() and (is_due or (is_settling and not run.save_problem)):
-                self.save(run)
-        return was_busy
-
-    def _keep_going(self) -> None:
+    def _oversee(self) -> None:
+        lanes = 0
         while not self._closed.is_set():
-            if not self.take_turns() and not self._use_idle_time():
+            while lanes < len(self._trainers()):
+                threading.Thread(target=self._feed, args=(lanes,), daemon=True).start()
+                lanes += 1
+            keepers = self._busy_keepers()
+            for keeper in keepers:  # in a crowd, a run gains less between saves, so save less often
+                keeper.look_after(SAVE_SECONDS * max(1, len(keepers) / 5))
+            self._closed.wait(IDLE_SECONDS)
+
+    def _feed(self, lane: int) -> None:
+        """Keep one trainer busy."""
+        compiled = None
+        while not self._closed.is_set():
+            trainers, (expected, since) = self._trainers(), self._expected
+            is_settled = time.monotonic() > since + PAUSE_IN_EDITING_SECONDS
+            if lane >= len(trainers):
+                self._closed.wait(1)
+            elif turn := self._next_turn(lane, len(trainers)):
+                self._take(*turn, trainers[lane])
+            elif expected and expected is not compiled and is_settled and not self._busy_keepers():
+                compiled = expected
+                with suppress(PlaygroundError, RuntimeError, CancelledError):  # a run would say why
+                    trainers[lane].submit(tasks.warm_up, expected).result()
+            else:
                 self._closed.wait(IDLE_SECONDS)
 
-    def _use_idle_time(self) -> bool:
-        experiment, since = self._expected
-        if experiment is None or self.runs or time.monotonic() < since + PAUSE_IN_EDITING_SECONDS:
-            return False
-        self._expected = None, 0
-        with suppress(PlaygroundError, RuntimeError, CancelledError):  # a real run would report it
-            self._worker.submit(tasks.warm_up, experiment).result()
-        return True
+    def _next_turn(self, lane: int, lanes: int) -> tuple[Keeper, Run] | None:
+        now = time.monotonic()
 
-    def _work(self, run: Run) -> None:
+        def place_in_line(turn: tuple[Keeper, Run]) -> tuple[float, float, float]:
+            when, where = self._last_turns.get(turn[1], (0, lane))
+            overdue_since = min(self._served_at.get(turn[0], 0) + OVERDUE_SECONDS, now)
+            return overdue_since, self._used[turn[0]] + MOVING_SECONDS * (where != lane), when
+
+        with self._lock:
+            keepers = self._busy_keepers()
+            waiting = [
+                (keeper, run)
+                for keeper in keepers
+                for run in keeper.training
+                if not run.has_turn and run.pace.due <= now
+            ]
+            if not waiting:
+                return None
+            for keeper, _ in waiting:
+                self._used[keeper] = max(self._used[keeper], self._floor)
+            self._floor = min(self._used[keeper] for keeper, _ in waiting)
+            keeper, run = min(waiting, key=place_in_line)
+            run.has_turn, self._last_turns[run], self._served_at[keeper] = True, (now, lane), now
+            share = max(ROUND_SECONDS * lanes / len(keepers), LEAST_SLICE_SECONDS)
+            run.pace.slice_seconds = min(share, self._slice_seconds)
+            self._used[keeper] += run.pace.slice_seconds  # in advance, for the other lanes to see
+            return keeper, run
+
+    def _take(self, keeper: Keeper, run: Run, trainer: Executor) -> None:
+        paid_until = time.monotonic() + run.pace.slice_seconds
         try:
-            run.take_turn(self._worker)
+            if run.ending:  # saved before its score is shown, so what has finished is never lost
+                keeper.save(run)
+            run.take_turn(trainer, keeper.referee)
         except Exception as error:  # one run's fault must not end the others
             if self._closed.is_set():
                 return
             if not isinstance(error, PlaygroundError):
-                logging.getLogger(__name__).exception("%s failed", run.name)
+                logging.getLogger(__name__).exception("Run %s failed", run.id)
                 error = PlaygroundError("Something went wrong; the terminal has the details.")
             run.fail(str(error))
-
-    def save(self, run: Run) -> None:
-        with self.lock:
-            if run not in self.runs:  # deleted meanwhile
-                return
-            self._saved_at[run.id] = time.monotonic()
-            is_at_rest = run.status is not Status.TRAINING
-            try:
-                self._store.save(run)
-            except DiskError as error:
-                run.save_problem = f"This run is not saved yet. {error}"
-                return
-            except PlaygroundError as error:  # it belongs to another process
-                run.pause()
-                run.save_problem = str(error)
-            else:
-                run.save_problem = ""
-            if is_at_rest and run.status is not Status.TRAINING:
-                self.drop(run.id)
+        with self._lock:
+            self._used[keeper] += time.monotonic() - paid_until
+            run.has_turn = False

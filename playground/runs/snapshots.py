@@ -3,16 +3,16 @@
 import numpy as np
 
 from playground.engine.records import Weights
+from playground.limits import limits
 
 MOST_SNAPSHOTS = 24
-MOST_BYTES = 120_000_000  # for all of a run's snapshots; the largest network gets three
 
 
 def thinned(snapshots: dict[int, Weights]) -> dict[int, Weights]:
     """Within the limits, keeping the first and last, and dropping where they are closest."""
     size = sum(array.nbytes for array in next(iter(snapshots.values())).values())
     steps = sorted(snapshots)
-    while len(steps) > np.clip(MOST_BYTES // size, 2, MOST_SNAPSHOTS):
+    while len(steps) > np.clip(limits().snapshot_bytes // size, 2, MOST_SNAPSHOTS):
         places = np.log(np.array(steps) + 10)
         del steps[int(np.argmin(places[2:] - places[:-2])) + 1]
     return {step: snapshots[step] for step in steps}

@@ -21,7 +21,7 @@ from playground import home
 from playground.data.sizing import architecture_of
 from playground.errors import PlaygroundError
 from playground.runs import checkpoints
-from playground.runs.run import Run, Status
+from playground.runs.run import Run
 
 DAMAGE = (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile)
 
@@ -48,21 +48,29 @@ class Summary:
     race: str  # JSON; see Run.race
     saved: int  # when the checkpoint that this sums up was written
 
+    @classmethod
+    def of_damaged(cls, id: str, saved: int) -> "Summary":
+        return cls(id, id, 0, "", "Damaged", 0, 0, None, None, 0, 0, "null", saved)
+
 
 class Store:
-    def __init__(self) -> None:
-        self.folder = home.folder("runs")
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or home.folder("runs")
+        self.folder.mkdir(exist_ok=True)
         self._guard = threading.RLock()
         self._locks: dict[str, BaseFileLock] = {}
         self._versions: WeakKeyDictionary[Run, object] = WeakKeyDictionary()  # as last seen on disk
         self._is_indexed = False
 
-    def summaries(self) -> list[Summary]:
+    def summaries(self, most: int = -1) -> list[Summary]:
         """The newest first."""
         with self._index() as index:
-            return [
-                Summary(*row) for row in index.execute("SELECT * FROM runs ORDER BY created DESC")
-            ]
+            rows = index.execute("SELECT * FROM runs ORDER BY created DESC LIMIT ?", [most])
+            return [Summary(*row) for row in rows]
+
+    def total_bytes(self) -> int:
+        with self._index() as index:
+            return int(index.execute("SELECT TOTAL(bytes) FROM runs").fetchone()[0])
 
     def next_number(self) -> int:
         with self._index() as index:
@@ -119,7 +127,7 @@ class Store:
                 self._versions[run] = self._version(run.id)
             with self._index() as index:
                 self._list(index, self._summary(run))
-            if run.status is not Status.TRAINING:
+            if run.is_at_rest:
                 self.release(run.id)
 
     def delete(self, id: str) -> None:
@@ -211,20 +219,6 @@ class Store:
                     try:
                         summary = self._summary(self.load(folder.name))
                     except PlaygroundError:
-                        summary = Summary(
-                            folder.name,
-                            folder.name,
-                            0,
-                            "",
-                            "Damaged",
-                            0,
-                            0,
-                            None,
-                            None,
-                            0,
-                            0,
-                            "null",
-                            self._saved(folder.name),
-                        )
+                        summary = Summary.of_damaged(folder.name, self._saved(folder.name))
                     self._list(index, summary)
         self._is_indexed = True

@@ -48,6 +48,9 @@ class Worker(Executor):
     def submit(self, function: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
         return self._queue.submit(self._call, partial(function, *args, **kwargs))
 
+    def ask(self, function: Callable[..., T], /, *args: Any) -> T:
+        return self.submit(function, *args).result()
+
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """End the process at once. It holds nothing that is not also held here."""
         with self._lock:

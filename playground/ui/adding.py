@@ -1,5 +1,6 @@
 """Adding the user's own data from files: options, and a preview of what was understood."""
 
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,12 @@ from playground.data.splits import stratified_order
 from playground.errors import PlaygroundError
 from playground.figures import pictures
 from playground.figures.counts import counts_figure
+from playground.limits import limits
 from playground.ui import draft
 from playground.ui.components import chart, plain, show
-from playground.ui.workspace import workspace
+from playground.ui.workspace import lab, workspace
+
+_readers = threading.Semaphore(2)  # a whole class reading at once could fill the memory
 
 
 def from_files() -> None:
@@ -24,7 +28,7 @@ def from_files() -> None:
         "A zip with a folder of pictures for each class; a CSV, TSV or xlsx table; an .npz; "
         "or four IDX files",
         accept_multiple_files=True,
-        max_upload_size=500,
+        max_upload_size=limits().upload_megabytes,
     )
     if not files:
         return
@@ -40,11 +44,12 @@ def from_files() -> None:
     if state.get("reading", (None,))[0] != (key, options):
         bar = st.progress(0.0, "Reading")
         try:
-            result: Understood | PlaygroundError = importing.read(
-                [(file.name, file.getvalue()) for file in files],
-                options,
-                lambda share: bar.progress(min(share, 1), "Reading"),
-            )
+            with _readers:
+                result: Understood | PlaygroundError = importing.read(
+                    [(file.name, file.getvalue()) for file in files],
+                    options,
+                    lambda share: bar.progress(min(share, 1), "Reading"),
+                )
         except PlaygroundError as error:
             result = error
         state.reading = (key, options), result
@@ -104,7 +109,7 @@ def offer(found: Understood, title: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         title = st.text_input("Name", title, max_chars=60, width=260).strip() or title
         if st.button("Train on this data", type="primary"):
-            draft.use_data(found.store(title))
+            draft.use_data(lab().add_data(found, title))
             workspace().choices.pop("data-view", None)
             st.switch_page("pages/train.py")
 

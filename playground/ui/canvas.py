@@ -2,15 +2,14 @@
 
 import streamlit as st
 
-from playground.data.ink.strokes import rendered
 from playground.data.pictures import PICTURE_TYPES, open_picture
 from playground.errors import PlaygroundError
+from playground.limits import limits
 from playground.ui.components import plain
 from playground.ui.form import choice, switch
-from playground.ui.picture import Picture
+from playground.ui.picture import SIDE, Picture
 from playground.ui.workspace import workspace
 
-SIDE = 340  # fits a phone that is 390 px wide
 PEN = 18
 
 
@@ -30,7 +29,12 @@ def upload(camera: bool = False) -> Picture | None:
         st.camera_input("Hold it up to the camera", key="Camera", on_change=_open, args=("Camera",))
     else:
         st.file_uploader(
-            "A photo or scan", PICTURE_TYPES, key="Upload", on_change=_open, args=("Upload",)
+            "A photo or scan",
+            PICTURE_TYPES,
+            key="Upload",
+            on_change=_open,
+            args=("Upload",),
+            max_upload_size=min(50, limits().upload_megabytes),
         )
     if problem := st.session_state.pop("picture-problem", None):
         st.error(plain(problem))
@@ -39,17 +43,13 @@ def upload(camera: bool = False) -> Picture | None:
 
 def keep_strokes(count: int) -> None:
     """Start a new pad with only the first so many strokes."""
-    _store(workspace().strokes[:count])
+    kept = workspace().kept
+    kept.strokes = kept.strokes[:count]
     st.session_state["canvas-edition"] = st.session_state.get("canvas-edition", 0) + 1
 
 
 def _pad_key() -> str:
     return f"canvas-{st.session_state.get('canvas-edition', 0)}"
-
-
-def _store(strokes: list[dict]) -> None:
-    space = workspace()
-    space.strokes, space.drawing = strokes, Picture(rendered(strokes, SIDE)) if strokes else None
 
 
 def _open(key: str) -> None:
@@ -69,11 +69,11 @@ def pad() -> None:
 
     def changed() -> None:
         if key == _pad_key():  # and not a late word from a pad that has been cleared
-            _store(state[key]["drawing"]["raw"]["objects"])
+            space.kept.strokes = state[key]["drawing"]["raw"]["objects"]
 
     if key not in state:
         # A new pad starts from the kept strokes. They must then stay put, or it would start again.
-        state["canvas-start"] = space.strokes
+        state["canvas-start"] = space.kept.strokes
     with st.container(key="pad"):
         st_canvas(
             stroke_width=space.choices.get("pen", PEN),
@@ -85,6 +85,6 @@ def pad() -> None:
             on_change=changed,
         )
     with st.container(horizontal=True, vertical_alignment="center", width=SIDE):
-        st.button("Undo", on_click=keep_strokes, args=(-1,), disabled=not space.strokes)
-        st.button("Clear", on_click=keep_strokes, args=(0,), disabled=not space.strokes)
+        st.button("Undo", on_click=keep_strokes, args=(-1,), disabled=not space.kept.strokes)
+        st.button("Clear", on_click=keep_strokes, args=(0,), disabled=not space.kept.strokes)
         choice(st.slider, "Pen width", "pen", PEN, min_value=4, max_value=40)

@@ -1,7 +1,5 @@
-"""Runs side by side: any that the user ticks, or those of a race."""
+"""Runs side by side: any that the user ticks, or those of a race or a lesson."""
 
-import json
-from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
@@ -10,23 +8,20 @@ import streamlit as st
 from playground.data.catalog import data_set
 from playground.data.sizing import architecture_of
 from playground.data.splits import splits_of
-from playground.errors import PlaygroundError
 from playground.figures import comparison, pictures
 from playground.figures.comparison import Track
-from playground.runs import races
-from playground.runs.run import Run
-from playground.ui import controls, draft, subjects
-from playground.ui.components import chart, plain, show
-from playground.ui.form import choice, listed, switch
+from playground.runs.run import Run, Status
+from playground.ui import subjects
+from playground.ui.components import chart, show
+from playground.ui.form import act, switch
 from playground.ui.live import Live, Panels
-from playground.ui.shown import openable
 from playground.ui.workspace import lab, workspace
 
 
 def compare(runs: list[Run]) -> None:
     left, right = st.columns([1.3, 1], gap="medium")
     with left:
-        _curves([(run.name, [run]) for run in runs])
+        curves([(run.name, [run]) for run in runs], has_table=False)
     if len(runs) < 2:
         return
     with right:
@@ -55,7 +50,13 @@ def compare(runs: list[Run]) -> None:
                 )
 
 
-def _curves(groups: list[tuple[str, list[Run]]], with_table: bool = False) -> None:
+def curves(
+    groups: list[tuple[str, list[Run]]],
+    has_table: bool = True,
+    height: int = 380,
+    more: Callable[[], Panels] = dict,
+) -> Live:
+    """A line for each group. The caller places any `more` panels."""
     with st.container(horizontal=True):
         measure = switch("Measure", "compare-measure", comparison.MEASURES)
         across = switch("Against", "compare-across", comparison.AXES)
@@ -67,12 +68,14 @@ def _curves(groups: list[tuple[str, list[Run]]], with_table: bool = False) -> No
             for name, runs in groups
         ]
         view = measure, across, [run.id for run in everyone]
-        curves = chart(comparison.overlay(tracks, across, measure), f"{measure} of each run", view)
-        return {"overlay": curves} | ({"standings": _standings(groups)} if with_table else {})
+        figure = comparison.overlay(tracks, across, measure, height)
+        table = {"standings": _standings(groups)} if has_table else {}
+        return {"overlay": chart(figure, f"{measure} of each run", view), **table, **more()}
 
     live = Live(panels, seconds=0.4, runs=everyone)
     live.place("overlay")
     live.place("standings")
+    return live
 
 
 def _standings(groups: list[tuple[str, list[Run]]]) -> str:
@@ -95,11 +98,11 @@ def _standings(groups: list[tuple[str, list[Run]]]) -> str:
         )
         for name, runs in groups
     ]
-    return pictures.table(("", "Status", "Done", "Validation", "Test", "Seconds"), rows)
+    return pictures.table(("Run", "Status", "Done", "Validation", "Test", "Seconds"), rows)
 
 
 def _disagreements(one: Run, other: Run) -> None:
-    if not (one.is_over and other.is_over and one.state and other.state):
+    if not all(run.is_over and run.state and not lab().hides_test(run) for run in (one, other)):
         return
     test, theirs = splits_of(one.experiment).test, splits_of(other.experiment).test
     if not np.array_equal(test.inputs, theirs.inputs):
@@ -124,83 +127,17 @@ def _disagreements(one: Run, other: Run) -> None:
     )
 
 
-def race() -> None:
-    base = draft.current()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        titles = {name: races.title_of(name) for name in races.SETTINGS}
-        setting = choice(
-            st.selectbox, "Setting", "race-setting", "optimizer", width=160, **listed(titles)
-        )
-        first = list(races.SETTINGS[setting])
-        values = choice(
-            st.multiselect,
-            "Values",
-            f"race-{setting}",
-            first,
-            max_selections=races.MOST_VALUES,
-            **listed(races.values_of(setting)),
-        )
-        seeds = choice(
-            st.number_input,
-            "Seeds",
-            "race-seeds",
-            1,
-            min_value=1,
-            max_value=races.MOST_SEEDS,
-            width=130,
-            help="Repeat the race, to see how much is luck.",
-        )
-        has_started = st.button(
-            "Start the race", type="primary", disabled=not data_set(base.data).is_here
-        )
-    st.caption(
-        f"All else is as on the Train page ({plain(base.name)}), with the same first weights and "
-        "order of samples."
-    )
-    if has_started:
-        try:
-            lab().start_race(
-                races.title_of(setting),
-                races.entrants(base, setting, values, seeds),
-                *controls.run_options(base),
-            )
-        except PlaygroundError as error:
-            st.error(plain(str(error)))
+def steering(runs: list[Run]) -> None:
+    """Buttons for several unfinished runs at once."""
 
-    entries: dict[str, list[str]] = defaultdict(list)
-    names = {}
-    for summary in lab().store.summaries():
-        if place := json.loads(summary.race):
-            names[place["id"]] = place["title"]
-            entries[place["id"]].insert(0, summary.id)
-    if not entries:
-        return
-    if has_started:
-        workspace().choices.pop("race", None)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        chosen = choice(
-            st.selectbox,
-            "Race",
-            "race",
-            next(iter(names)),
-            width=320,
-            label_visibility="collapsed",
-            **listed(names),
-        )
-        runs = openable(entries[chosen])
-        if going := [run for run in runs if not run.is_over]:
-            for label, command in (
-                ("Pause all", Run.pause),
-                ("Resume all", Run.resume),
-                ("Stop all", Run.stop),
-            ):
-                st.button(label, on_click=_command_all, args=(going, command))
-    groups: dict[str, list[Run]] = defaultdict(list)
-    for run in runs:
-        groups[run.race["label"] if run.race else run.name].append(run)
-    _curves(list(groups.items()), with_table=True)
+    def for_all(method: Callable[..., None], command: Callable[[Run], None]) -> None:
+        for run in runs:
+            if not run.is_over:
+                method(run, command)
 
-
-def _command_all(runs: list[Run], command: Callable[[Run], None]) -> None:
-    for run in runs:
-        lab().command(run, command)
+    if any(run.status is Status.TRAINING for run in runs):
+        st.button("Pause all", on_click=act, args=(for_all, lab().command, Run.pause))
+    else:
+        arguments = for_all, lab().set_going, Run.resume
+        st.button("Resume all", type="primary", on_click=act, args=arguments)
+    st.button("Stop all", on_click=act, args=(for_all, lab().command, Run.stop))

@@ -5,12 +5,10 @@ from collections.abc import Callable
 import streamlit as st
 
 from playground.data.catalog import data_set
-from playground.errors import PlaygroundError
 from playground.experiment import Data, Experiment
 from playground.runs.run import Run, Status
 from playground.ui import draft
-from playground.ui.components import plain
-from playground.ui.form import choice, listed
+from playground.ui.form import act, choice, listed
 from playground.ui.live import situation_of
 from playground.ui.workspace import lab, workspace
 
@@ -41,44 +39,55 @@ def buttons(can_train: bool) -> None:
     st.button(
         "Train",
         type="secondary" if is_going else "primary",
-        on_click=start,
+        on_click=act,
+        args=(start,),
         disabled=not can_train,
         width=90,
     )
     if run and is_going:
         if run.status is Status.TRAINING and run.target == run.course.end:
-            st.button("Pause", on_click=lab().command, args=(run, Run.pause), width=80)
+            st.button("Pause", on_click=act, args=(lab().command, run, Run.pause), width=80)
         else:
             st.button(
-                "Resume", type="primary", on_click=lab().command, args=(run, Run.resume), width=80
+                "Resume",
+                type="primary",
+                on_click=act,
+                args=(lab().set_going, run, Run.resume),
+                width=80,
             )
     can_step = is_going or can_train
     st.button(
         "Step",
-        on_click=_step,
-        args=(Run.step_batch,),
+        on_click=act,
+        args=(
+            _step,
+            Run.step_batch,
+        ),
         disabled=not can_step,
         help="Learn from one batch, then pause.",
     )
     st.button(
         "Step an epoch",
-        on_click=_step,
-        args=(Run.step_epoch,),
+        on_click=act,
+        args=(
+            _step,
+            Run.step_epoch,
+        ),
         disabled=not can_step,
         help="Go to the end of the epoch, then pause.",
     )
     if run and is_going:
         st.button(
             "Stop",
-            on_click=lab().command,
-            args=(run, Run.stop),
+            on_click=act,
+            args=(lab().command, run, Run.stop),
             help="End the run, and score it on the test split.",
         )
     elif run and run.state:
         st.button(
             "Train further",
-            on_click=_further,
-            args=(run,),
+            on_click=act,
+            args=(_further, run),
             help="Go on from these weights, with the epochs and learning rate that are set now.",
         )
     _pace(run if is_going else None)
@@ -91,17 +100,14 @@ def _step(command: Callable[[Run], None]) -> None:
     assert space.run
     if space.run.target == space.run.course.end:
         lab().command(space.run, Run.pause)
-    lab().command(space.run, command)
+    lab().set_going(space.run, command)
 
 
 def _further(run: Run) -> None:
     training = draft.current().training
     if run is lab().reader:  # it stays as it was shipped
         run = workspace().run = lab().adopt(run.latest(), "reader, trained further")
-    try:
-        lab().command(run, lambda run: run.train_further(training.epochs, training.learning_rate))
-    except PlaygroundError as error:
-        st.toast(plain(str(error)), icon=":material/error:")
+    lab().set_going(run, lambda run: run.train_further(training.epochs, training.learning_rate))
 
 
 def _pace_choice(data: Data) -> tuple[str, int]:

@@ -6,6 +6,7 @@ from playground.data.downloads import download
 from playground.data.source import DataSet
 from playground.errors import PlaygroundError
 from playground.ui.components import plain
+from playground.ui.workspace import workspace
 
 
 def offer_download(source: DataSet) -> bool:
@@ -13,6 +14,9 @@ def offer_download(source: DataSet) -> bool:
     if not (files := source.missing_files):
         return True
     size, host = sum(file.size for file in files) / 1e6, urlsplit(files[0].url).hostname
+    if workspace().is_learner:
+        st.info(f"{source.title} is not on this computer. Ask the teacher to download it.")
+        return False
     st.info(f"{source.title} is downloaded once: {size:.0f} MB from `{host}`.")
     if st.button(f"Download {source.title}", type="primary"):
         try:

@@ -10,16 +10,17 @@ from playground.errors import PlaygroundError
 from playground.experiment import Data, Experiment, formats
 from playground.experiment.recipes import DEFAULT, recipes
 from playground.ui.components import mount, plain
-from playground.ui.workspace import workspace
+from playground.ui.workspace import lab, workspace
 
 
 def current() -> Experiment:
-    return st.session_state.setdefault("draft", workspace().draft)
+    return st.session_state.setdefault("draft", workspace().kept.draft)
 
 
 def replace(experiment: Experiment) -> None:
+    experiment = lab().with_own_data(experiment)
     data_set(experiment.data)  # refuses an unknown name
-    st.session_state.draft = workspace().draft = experiment
+    st.session_state.draft = workspace().kept.draft = experiment
 
 
 def change(section: str, **changes: object) -> None:
@@ -29,7 +30,7 @@ def change(section: str, **changes: object) -> None:
 def use_data(name: str) -> None:
     """Other data keeps the network, unless that is for images and the data is not, or back."""
     before = current()
-    source, after = data_set(Data(name=name)), before
+    source, after = lab().data_sets()[name], before
     if source.is_image != data_set(before.data).is_image:
         after = recipes()[DEFAULT if source.is_image else "spirals"].experiment
     usual_size = data_set(after.data).size

@@ -22,7 +22,7 @@ MOST_IMAGES = 40
 
 def answers_of(run: Run, step: int) -> Answers:
     """The test split is for the final weights only. Everything earlier is shown on validation."""
-    if run.is_over and step == moments.LATEST:
+    if run.is_over and step == moments.LATEST and not lab().hides_test(run):
         return Answers("test", splits_of(run.experiment).test, lab().test_probabilities(run))
     return moments.validation_answers(run, step)
 

@@ -23,6 +23,7 @@ from playground.ui.form import choice, setting, switch
 from playground.ui.workspace import lab, workspace
 
 HEIGHT, WIDTH = 130, 120
+LEARNED = "Learned by this run"
 SAMPLES = {"Pagoda": ("china.jpg", "danielbuechele"), "Flower": ("flower.jpg", "vultilion")}
 
 
@@ -48,13 +49,13 @@ def _fitted(image: Image.Image) -> np.ndarray:
 
 
 def filters() -> tuple[Filters, Conv, Pool]:
-    choices = workspace().choices
+    choices, learned = workspace().choices, _learned()
     name = choice(
         st.selectbox,
         "Filter",
         "filter",
         "Random",
-        options=[*photo_filters.FILTERS, "Type your own"],
+        options=[*photo_filters.FILTERS, *[LEARNED] * (learned is not None), "Type your own"],
     )
     if name == "Random":
         seed = choice(
@@ -67,6 +68,8 @@ def filters() -> tuple[Filters, Conv, Pool]:
             help="Another seed draws other filters.",
         )
         kernel, bias = photo_filters.random_filters(seed)
+    elif name == LEARNED and learned:
+        kernel, bias = learned
     elif name in photo_filters.FILTERS:
         kernel, bias = photo_filters.FILTERS[name]()
     else:
@@ -100,6 +103,17 @@ def filters() -> tuple[Filters, Conv, Pool]:
     return (kernel, bias), conv.changed(size=len(kernel), filters=len(bias)), pool
 
 
+def _learned() -> Filters | None:
+    """The current run's first four filters, if it begins with a convolution."""
+    model = (workspace().run or lab().reader).model
+    if model is None or not isinstance(model.architecture.stages[0].layer, Conv):
+        return None
+    kernel = model.weights["layer1/kernel"][..., :4]
+    if kernel.shape[2] != 3:
+        return photo_filters.on_brightness(*kernel.sum(axis=2).transpose(2, 0, 1))
+    return kernel, np.zeros(kernel.shape[-1])
+
+
 def apply(
     image: np.ndarray, layers: tuple[Layer, ...], weights: Weights
 ) -> tuple[Architecture, Weights, Weights]:
@@ -128,14 +142,8 @@ def stages(image: np.ndarray, chosen: Filters, conv: Conv, pool: Pool) -> None:
             )
             unit = 0
             if conv.filters > 1 and view != "Pooling 5×5 numbers":
-                unit = (
-                    int(
-                        switch("Map", "filter-map", [f"Map {n + 1}" for n in range(conv.filters)])[
-                            4:
-                        ]
-                    )
-                    - 1
-                )
+                maps = [f"Map {n + 1}" for n in range(conv.filters)]
+                unit = maps.index(switch("Map", "filter-map", maps))
         if view == "Pooling 5×5 numbers":
             _pooled_numbers(pool)
             return

@@ -13,6 +13,14 @@ from playground.ui.components import plain
 from playground.ui.workspace import workspace
 
 
+def act(action: Callable[..., object], *arguments: object) -> None:
+    """Do what a button stands for. If it is refused, say why, and leave the page as it is."""
+    try:
+        action(*arguments)
+    except PlaygroundError as error:
+        st.toast(plain(str(error)), icon=":material/error:", duration="long")
+
+
 def control(
     widget: Callable[..., Any],
     label: str,
@@ -32,11 +40,8 @@ def control(
     state.setdefault(own_key, value)
 
     def changed() -> None:
-        try:
-            if own_key == f"{key} {editions[key]}":  # Streamlit still calls for replaced widgets
-                change(state[own_key])
-        except PlaygroundError as error:
-            st.toast(plain(str(error)), icon=":material/error:", duration="long")
+        if own_key == f"{key} {editions[key]}":  # Streamlit still calls for replaced widgets
+            act(change, state[own_key])
 
     widget(label, key=own_key, on_change=changed, **options)
     return value

@@ -16,7 +16,7 @@ from playground.figures.explanations import evidence
 from playground.figures.overview import Unit, overview
 from playground.figures.sums import softmax_table, sums
 from playground.runs.run import Run
-from playground.ui import canvas, moments, plane, subjects
+from playground.ui import canvas, glimpses, moments, subjects
 from playground.ui.components import chart
 from playground.ui.form import choice, control, listed, switch
 from playground.ui.live import Panels
@@ -152,7 +152,7 @@ def panels(run: Run, focus: Focus) -> Panels:
         "overview": overview(model, outputs, (focus.stage.name, focus.unit), survey.dead),
     }
     if model.data_set.kind == "points":
-        result["units"] = plane.boundary_and_units(model.experiment, model)[1]
+        result["units"] = glimpses.boundary_and_units(model.experiment, model)[1]
     if focus.view == "Sums":
         return result | _sums(model, focus, outputs)
     if focus.view == "Weights":

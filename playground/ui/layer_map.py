@@ -45,19 +45,13 @@ def pca(model: Model, stage: Stage) -> Content:
 
 def show_tsne(model: Model, stage: Stage) -> None:
     """In rounds that each go on from the last, which is how it can report progress."""
-    from sklearn.manifold import TSNE  # slow to import
-
     if st.session_state.get("tsne", (None,))[0] != (model, stage):
         features, count = _components(model, stage, workspace().picture)
         features = features[:count]
         places = features[:, :2] / (features[:, 0].std() or 1) * 1e-4
         bar = st.progress(0.0, "Running t-SNE")
         for done in range(TSNE_ROUNDS if count > 3 and features.any() else 0):
-            pull = 1 if done else 12
-            tsne = TSNE(
-                init=places, perplexity=min(30, count / 4), early_exaggeration=pull, max_iter=251
-            )
-            places = tsne.fit_transform(features)
+            places = lab().study(tasks.tsne_round, features, places, done == 0)
             bar.progress((done + 1) / TSNE_ROUNDS, "Running t-SNE")
         bar.empty()
         st.session_state.tsne = (model, stage), places
@@ -76,7 +70,7 @@ def _components(model: Model, stage: Stage, _picture: Picture | None) -> tuple[n
     inputs = splits_of(model.experiment).validation.inputs[: int(np.clip(most, 300, 1000))]
     own = np.array(subjects.own_inputs(model)).reshape(-1, *inputs.shape[1:])
     everything = np.concatenate([inputs, own], dtype=np.float32)
-    places = lab().ask(tasks.principal_components, model, stage.name, everything, len(own))
+    places = lab().study(tasks.principal_components, model, stage.name, everything, len(own))
     return np.pad(places, [(0, 0), (0, max(0, 2 - places.shape[1]))]), len(inputs)
 
 

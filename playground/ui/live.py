@@ -6,6 +6,7 @@ directly (static/feed.js), which costs it half as much as rerunning a Streamlit 
 
 import asyncio
 import secrets
+import time
 from collections.abc import Callable, Sequence
 from weakref import WeakValueDictionary
 
@@ -14,29 +15,39 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 
+from playground.classroom.desk import Desk
+from playground.errors import PlaygroundError
 from playground.runs.run import Run, Status
+from playground.ui import host
 from playground.ui.components import Content, OnPick, mount, show
-from playground.ui.workspace import workspace
+from playground.ui.workspace import COOKIE, on_behalf_of, workspace, workspace_for
 
 Panels = dict[str, Content]
-LOOKS_PER_REQUEST, SECONDS_PER_LOOK = 40, 0.02
+WAIT_SECONDS = 0.8  # for news, before the browser is told that there is none
+LOOK_SECONDS = 0.02
+SHARE_OF_A_CORE = 0.2  # for everyone's pictures together, once there is a crowd
 
 _feeds: WeakValueDictionary[str, "Live"] = WeakValueDictionary()
+_asked_at: dict[object, float] = {}  # by person
 
 
 class Live:
     """One to a page. `draw` also runs outside the page's script, so it must not use Streamlit."""
 
     def __init__(
-        self, draw: Callable[[], Panels] = dict, seconds: float = 1, runs: Sequence[Run] = ()
+        self,
+        draw: Callable[[], Panels] = dict,
+        seconds: float = 1,
+        runs: Sequence[Run] = (),
+        always: bool = False,
     ) -> None:
-        """It follows `runs`, or else the current run."""
-        self._runs = runs
-        self._draw, self._workspace = draw, workspace()
-        self._token = secrets.token_urlsafe()
+        """It follows `runs`, or else the current run. With `always`, it redraws regardless."""
+        self._draw, self._runs, self._always = draw, runs, always
+        self.workspace, self._token = workspace(), secrets.token_urlsafe()
         self._situation, self._step = self._look()
         if not runs:  # the page's buttons were drawn before this, and the run may have ended since
             self._situation = st.session_state.pop("situation", self._situation)
+        self._notices, self._rest_until = _notices(), 0.0
         with st.spinner("Waiting for the network"):  # it appears only after half a second
             self.panels = draw()
         _feeds[self._token] = st.session_state.live = self  # the session keeps it alive
@@ -48,24 +59,41 @@ class Live:
             show(self.panels[key], key, on_pick, edition=self._token)
 
     async def news(self) -> dict[str, object]:
-        for _ in range(LOOKS_PER_REQUEST):
+        on_behalf_of.set(self.workspace)
+        note_presence()
+        asked = _asked_at[self.workspace.lab.owner] = time.monotonic()
+        others = sum(moment > asked - 5 for moment in _asked_at.values()) - 1
+        for run in self._runs or filter(None, [self.workspace.run]):
+            run.watched_at = asked
+        while time.monotonic() < max(asked + WAIT_SECONDS, self._rest_until + WAIT_SECONDS):
             situation, step = self._look()
-            if situation != self._situation:
+            if (situation, _notices()) != (self._situation, self._notices):
                 return {"rerun": True}
-            if step != self._step and not self.panels:
+            if step and not self._step and not self.panels:
                 return {"rerun": True}  # the page was waiting for the run to begin
-            if step != self._step:
+            has_news = step != self._step or self._always
+            if has_news and self.panels and time.monotonic() >= self._rest_until:
                 self._step = step
-                return {"panels": await run_in_threadpool(self._draw)}
-            await asyncio.sleep(SECONDS_PER_LOOK)
+                return await run_in_threadpool(self._redraw, others)
+            await asyncio.sleep(LOOK_SECONDS * (1 + min(others, 40) / 4))
         return {}
+
+    def _redraw(self, others: int) -> dict[str, object]:
+        started = time.thread_time()
+        try:
+            panels = self._draw()
+        except PlaygroundError:
+            return {"rerun": True}  # the page will say what is wrong
+        cost = time.thread_time() - started
+        self._rest_until = time.monotonic() + min(cost * others / SHARE_OF_A_CORE, 2)
+        return {"panels": panels}
 
     def _look(self) -> tuple[object, int]:
         """What the page as a whole depends on, and the step that its pictures depend on."""
         if self._runs:
             is_going = any(run.status is Status.TRAINING for run in self._runs)
             return is_going, sum(run.step + run.is_over for run in self._runs)
-        run = self._workspace.run
+        run = self.workspace.run
         return situation_of(run), run.step if run else 0
 
 
@@ -77,6 +105,17 @@ def situation_of(run: Run | None) -> object:
     return run, run.status, run.step, run.save_problem
 
 
+def note_presence(page: str | None = None) -> None:
+    if isinstance(desk := workspace().lab, Desk):
+        desk.page, desk.seen_at = page or desk.page, time.monotonic()
+
+
 async def serve_feed(request: Request) -> JSONResponse:
     feed = _feeds.get(request.path_params["token"])
-    return JSONResponse(await feed.news() if feed else {}, headers={"Cache-Control": "no-store"})
+    is_theirs = feed and feed.workspace is workspace_for(request.cookies.get(COOKIE, ""))
+    news = await feed.news() if feed and is_theirs else {}
+    return JSONResponse(news, headers={"Cache-Control": "no-store"})
+
+
+def _notices() -> object:
+    return (room := host.room()) and room.notices

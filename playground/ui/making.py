@@ -19,7 +19,7 @@ POINT_CLASSES = ["A", "B", "C", "D"]
 
 def draw_samples() -> None:
     space = workspace()
-    sketches = space.sketches
+    sketches = space.kept.sketches
 
     def add() -> None:
         if space.drawing:
@@ -65,7 +65,7 @@ def draw_samples() -> None:
 
 
 def click_points() -> None:
-    clicks = workspace().clicks
+    clicks = workspace().kept.clicks
 
     def undo() -> None:
         del clicks[-1:]

@@ -8,6 +8,7 @@ from playground.data.splits import splits_of
 from playground.engine.reading import read_file
 from playground.engine.records import Model
 from playground.errors import PlaygroundError
+from playground.limits import limits
 from playground.runs import adopting
 from playground.ui.components import plain
 from playground.ui.workspace import lab, workspace
@@ -15,7 +16,9 @@ from playground.ui.workspace import lab, workspace
 
 def importer() -> None:
     upload = st.file_uploader(
-        "A .keras file, from this app or from your own notebook", type="keras", max_upload_size=200
+        "A .keras file, from this app or from your own notebook",
+        type="keras",
+        max_upload_size=min(200, limits().upload_megabytes),
     )
     if upload is None:
         return
@@ -23,8 +26,9 @@ def importer() -> None:
     try:
         if st.session_state.get("model-file", (None,))[0] != upload.file_id:
             with st.spinner("Reading it, and trying it on the data here"):
-                file = read_file(upload)
-                found = [] if file.experiment else adopting.trials(file, name, lab().predictor)
+                file = read_file(upload, lab().owner)
+                here = adopting.at_hand(lab().owner)
+                found = [] if file.experiment else adopting.trials(file, name, lab().study, here)
             st.session_state["model-file"] = upload.file_id, file, found
         _, file, found = st.session_state["model-file"]
         model = (

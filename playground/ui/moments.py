@@ -56,23 +56,23 @@ def validation_answers(run: Run, step: int) -> Answers:
     return _recent(answers_on_validation, run, step)
 
 
-@lru_cache(maxsize=4)
 def _survey(model: Model) -> Survey:
-    return lab().ask(tasks.survey, model, surveyed_samples(model).inputs)
+    return lab().study(tasks.survey, model, surveyed_samples(model).inputs)
 
 
 @lru_cache(maxsize=4)
 def answers_on_validation(model: Model) -> Answers:
     samples = affordable(splits_of(model.experiment).validation, model)
-    return Answers("validation", samples, lab().ask(tasks.probabilities, model, samples.inputs))
+    return Answers("validation", samples, lab().study(tasks.probabilities, model, samples.inputs))
 
 
 def _recent(compute: Callable[[Model], T], run: Run, step: int) -> T:
     """While a run trains, a click gets the last answer at once, and the live feed renews it."""
-    if step != LATEST or run.status is not Status.TRAINING:
-        return compute(run.model_at(step))
-    known = _last_answers.setdefault(run, {})
+    model, known = run.model_at(step), _last_answers.setdefault(run, {})
     is_a_click = get_script_run_ctx(suppress_warning=True) is not None
-    if not (is_a_click and compute in known):
-        known[compute] = compute(run.latest())
-    return known[compute]
+    will_be_renewed = is_a_click and step == LATEST and run.status is Status.TRAINING
+    last_model, last_step, answer = known.get(compute, (None, None, None))
+    if last_model != model and not (will_be_renewed and last_step == step):
+        answer = compute(model)
+        known[compute] = model, step, answer
+    return answer

@@ -2,8 +2,11 @@ from dataclasses import dataclass, field
 
 from PIL import Image
 
+from playground.data.ink.strokes import rendered
 from playground.data.pictures import ALL_STEPS, Found, Steps, prepare
 from playground.data.source import DataSet
+
+SIDE = 340  # of the pad; it fits a phone that is 390 px wide
 
 
 @dataclass(eq=False)
@@ -14,6 +17,10 @@ class Picture:
     is_photo: bool = False
     focus: int | None = None  # the digit that the user clicked
     _prepared: dict[tuple[DataSet, Steps], list[Found]] = field(default_factory=dict)
+
+    @classmethod
+    def drawn(cls, strokes: list[dict]) -> "Picture":
+        return cls(rendered(strokes, SIDE))
 
     def prepared(self, source: DataSet, steps: Steps = ALL_STEPS) -> list[Found]:
         if (source, steps) not in self._prepared:

@@ -7,12 +7,11 @@ import pandas as pd
 import streamlit as st
 
 from playground import exports
-from playground.data.catalog import data_sets
 from playground.runs.run import Run
 from playground.runs.store import Summary
-from playground.ui import draft
+from playground.ui import draft, files
 from playground.ui.components import plain
-from playground.ui.form import choice
+from playground.ui.form import act, choice
 from playground.ui.shown import openable
 from playground.ui.workspace import lab, workspace
 
@@ -25,8 +24,8 @@ def table() -> list[Summary]:
     if not summaries:
         st.info("Every run is kept here, as it trains. There are none yet.")
         return []
-    live = {run.id: run.status for run in lab().scheduler.runs}
-    titles = {name: each.title for name, each in data_sets().items()}
+    live = {run.id: run.status for run in lab().keeper.runs}
+    titles = {name: each.title for name, each in lab().data_sets().items()}
     frame = pd.DataFrame([vars(each) for each in summaries])
     frame["status"] = [str(live.get(each.id, each.status)) for each in summaries]
     frame["data"] = [titles.get(each.data, each.data) for each in summaries]
@@ -79,7 +78,7 @@ def actions(ticked: list[Summary]) -> list[Run]:
             with st.popover("Delete", icon=":material/delete:"):
                 what = plain(ticked[0].name) if len(ticked) == 1 else f"these {len(ticked)} runs"
                 st.markdown(f"Delete {what}? This cannot be undone.")
-                st.button("Delete for good", type="primary", on_click=_delete, args=(ticked,))
+                st.button("Delete for good", type="primary", on_click=act, args=(_delete, ticked))
     return runs
 
 
@@ -97,7 +96,7 @@ def _single(run: Run) -> None:
             run.name,
             max_chars=80,
             key=key,
-            on_change=lambda: lab().rename(run, st.session_state[key]),
+            on_change=lambda: act(lab().rename, run, st.session_state[key]),
         )
     with st.popover("Export", icon=":material/download:", disabled=run.state is None):
         export(run)
@@ -113,14 +112,10 @@ def export(run: Run) -> None:
         if not st.button("Make the file"):
             return
         with st.spinner("Converting, which takes a few seconds"):
-            st.session_state.export = wanted, format.make(run, format.file_name)
-    files = st.session_state.export[1]
-    file_name, content = (
-        next(iter(files.items())) if len(files) == 1 else (f"{name}.zip", exports.zipped(files))
-    )
-    st.download_button(
-        f"Download {file_name}", content, file_name, type="primary", on_click="ignore"
-    )
+            made = format.make(run, format.file_name)
+        file = (f"{name}.zip", exports.zipped(made)) if len(made) > 1 else made.popitem()
+        st.session_state.export = wanted, *file
+    files.offer(f"Download {st.session_state.export[1]}", *st.session_state.export[1:])
 
 
 def _delete(ticked: list[Summary]) -> None:

@@ -8,12 +8,13 @@ from playground.data.samples import Selection
 from playground.data.source import DataSet
 from playground.data.splits import Splits, splits_of
 from playground.experiment import Experiment
+from playground.experiment.recipes import DEFAULT, recipes
 from playground.figures import pictures
 from playground.figures.counts import counts_figure
-from playground.ui import draft, plane, settings, subjects
+from playground.ui import draft, glimpses, settings, subjects
 from playground.ui.components import chart, plain, show
 from playground.ui.downloading import offer_download
-from playground.ui.form import choice, switch
+from playground.ui.form import act, choice, switch
 from playground.ui.workspace import lab, workspace
 
 PER_CLASS = 10
@@ -25,7 +26,12 @@ def look() -> None:
         settings.data_choice()
     experiment = draft.current()
     source = data_set(experiment.data)
-    st.caption(plain(source.credit))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(plain(source.credit), width="content")
+        if source.stored_at and source.is_here:
+            with st.popover("Delete", icon=":material/delete:"):
+                st.markdown(f"Delete {plain(source.title)}? This cannot be undone.")
+                st.button("Delete for good", type="primary", on_click=act, args=(_delete,))
     if not offer_download(source):
         return
     splits = splits_of(experiment)
@@ -34,7 +40,7 @@ def look() -> None:
         if source.is_image:
             by_class(experiment)
         elif source.kind == "points":
-            show(plane.boundary_and_units(experiment, None)[0], "points")
+            show(glimpses.boundary_and_units(experiment, None)[0], "points")
     with right if source.kind != "table" else left:
         if source.is_image:
             as_numbers(splits.training, source)
@@ -45,6 +51,11 @@ def look() -> None:
                 "rows",
             )
     counts(splits, source)
+
+
+def _delete() -> None:
+    lab().delete_data(draft.current().data.name)
+    draft.replace(recipes()[DEFAULT].experiment)
 
 
 def counts(splits: Splits, source: DataSet) -> None:

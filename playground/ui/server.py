@@ -1,35 +1,49 @@
-"""What surrounds the pages: start and end, extra routes, and the guard at the door."""
+"""What surrounds the pages: the server's start and end, and its extra routes."""
 
 import importlib
+import os
+import sys
 import threading
+import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from importlib.resources import files
-from urllib.parse import urlsplit
 
-import streamlit as st
-from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, PlainTextResponse
+from starlette.responses import FileResponse
 from starlette.routing import Route
-from starlette.types import ASGIApp, Receive, Scope, Send
 
+from playground.classroom.room import Room
 from playground.errors import PlaygroundError
-from playground.ui.components import STATIC, plain
+from playground.ui import host, links
+from playground.ui.door import Door
+from playground.ui.files import serve_file
 from playground.ui.live import serve_feed
-from playground.ui.workspace import lab
-
-LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
 
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    lab().when_warm(lambda: threading.Thread(target=_import_ahead, daemon=True).start())
+    try:
+        workshop, room = host.workshop(), host.room()
+    except PlaygroundError as error:
+        print(error, file=sys.stderr, flush=True)
+        os._exit(1)  # anything gentler would be reported with a traceback
+    if room:
+        _announce(room)
+    workshop.when_warm(lambda: threading.Thread(target=_import_ahead, daemon=True).start())
     try:
         yield
     finally:
-        lab().close()
+        workshop.close()
+
+
+def _announce(room: Room) -> None:
+    print(f"\n  Learners join at:    {links.join_link(room)}")
+    print(f"  The teacher's link:  {links.teacher_link(room)}")
+    print("  Keep the teacher's link off the projector.\n", flush=True)
+    if host.OPEN_BROWSER in os.environ:
+        threading.Timer(0.5, webbrowser.open, [links.teacher_link(room)]).start()
 
 
 def _import_ahead() -> None:
@@ -45,44 +59,14 @@ def _import_ahead() -> None:
             importlib.import_module(module)
 
 
-def style_page() -> None:
-    st.set_page_config(page_title="Neural Playground", page_icon=STATIC / "icon.svg", layout="wide")
-    st.html(STATIC / "style.css")
-
-
-def show_error(error: Exception) -> bool:
-    if isinstance(error, PlaygroundError):
-        st.error(plain(str(error)))
-    else:
-        st.error("Something went wrong on this page. Your runs are safe. The terminal has details.")
-    return True
-
-
 async def _plotly(_: Request) -> FileResponse:
-    return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"))
+    path = files("plotly") / "package_data" / "plotly.min.js"
+    return FileResponse(str(path), headers={"Cache-Control": "max-age=86400"})
 
 
-def _local_only(app: ASGIApp) -> ASGIApp:
-    """Turn away other sites, whether they call from their own page or point their name at us."""
-
-    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        headers = Headers(raw=scope.get("headers", []))
-        host = headers.get("host", "localhost")
-        is_private = st.get_option("server.address") in LOCAL_NAMES
-        is_stranger = is_private and urlsplit(f"//{host}").hostname not in LOCAL_NAMES
-        if scope["type"] == "http" and is_stranger:
-            message = "Neural Playground answers only on its own computer. Open it as localhost."
-            await PlainTextResponse(message, 403)(scope, receive, send)
-        # To judge a foreign origin, Streamlit would look up this computer's public address.
-        elif scope["type"] == "websocket" and (
-            is_stranger or urlsplit(headers.get("origin", f"//{host}")).netloc != host
-        ):
-            await send({"type": "websocket.close", "code": 1008})
-        else:
-            await app(scope, receive, send)
-
-    return guarded
-
-
-ROUTES = [Route("/plotly.min.js", _plotly), Route("/feed/{token}", serve_feed)]
-MIDDLEWARE = [Middleware(_local_only)]
+ROUTES = [
+    Route("/plotly.min.js", _plotly),
+    Route("/feed/{token}", serve_feed),
+    Route("/download/{token}", serve_file),
+]
+MIDDLEWARE = [Middleware(Door)]

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from playground.data.catalog import data_set, data_sets
+from playground.data.catalog import data_set
 from playground.data.splits import splits_of
 from playground.engine import tasks
 from playground.errors import PlaygroundError
@@ -12,7 +12,7 @@ from playground.experiment import Augmentation, Data, Experiment, formats
 from playground.experiment.optimizers import OPTIMIZERS
 from playground.experiment.recipes import recipes
 from playground.figures import pictures
-from playground.ui import draft
+from playground.ui import draft, files
 from playground.ui.components import plain, show
 from playground.ui.form import choice, control, listed, setting
 from playground.ui.workspace import lab, workspace
@@ -49,7 +49,7 @@ def sidebar() -> None:
 
 def data_choice() -> None:
     data, field = draft.current().data, Data.model_fields["name"]
-    titles = {name: each.title for name, each in data_sets().items()}
+    titles = {name: each.title for name, each in lab().data_sets().items()}
     titles.setdefault(data.name, data_set(data).title)
     control(
         st.selectbox,
@@ -141,7 +141,7 @@ def _augmentation(experiment: Experiment) -> None:
 
 
 def _device(_: Experiment) -> None:
-    devices = lab().devices
+    devices = lab().workshop.devices
     choice(
         st.radio,
         "Train on",
@@ -156,9 +156,7 @@ def _device(_: Experiment) -> None:
 
 def _files(experiment: Experiment) -> None:
     st.caption("This page's address holds the whole experiment. Copy it to share it.")
-    st.download_button(
-        "Save as TOML", formats.to_toml(experiment), "experiment.toml", on_click="ignore"
-    )
+    files.offer("Save as TOML", "experiment.toml", formats.to_toml(experiment).encode())
     st.file_uploader(
         "Open a TOML file", type="toml", key="toml", on_change=_open_file, max_upload_size=1
     )

@@ -1,6 +1,7 @@
 """Which run the pages show."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 
 import streamlit as st
@@ -36,35 +37,37 @@ def openable(ids: Iterable[str]) -> list[Run]:
     return runs
 
 
-def run_picker(run: Run) -> None:
-    def pick(id: str) -> None:
-        workspace().run = lab().run(id)
-
-    names = lab().names()
-    names = names if run.id in names else {run.id: run.name} | names
-    st.space("stretch")
-    control(
-        st.selectbox,
-        "Run",
-        "run",
-        run.id,
-        pick,
-        label_visibility="collapsed",
-        width=230,
-        **listed(names),
-    )
+@contextmanager
+def heading(title: str | None, fallback: bool = True) -> Iterator[None]:
+    """Every page's first row: its title, any controls of its own, and the run on the right."""
+    run = current() or (lab().reader if fallback else None)
+    with st.container(horizontal=True, vertical_alignment="center", key="heading"):
+        if title:
+            st.subheader(title, anchor=False, width="content")
+        yield
+        st.space("stretch")
+        _run_picker(run)
 
 
-def header(title: str) -> Run:
-    """Begin a page that shows the current run, or else the shipped model."""
-    run = current() or lab().reader
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(title, anchor=False, width="content")
-        run_picker(run)
+def run_for_page(title: str) -> Run:
+    """Begin a page that needs weights: the current run's, or else the shipped model's."""
+    with heading(title):
+        run = workspace().run or lab().reader
     if run.state is None:
         Live()
         offer_reader(run.note or "This run is just starting.")
     return run
+
+
+def _run_picker(run: Run | None) -> None:
+    def pick(id: str | None) -> None:
+        workspace().run = lab().run(id) if id else workspace().run
+
+    names = lab().names()
+    names = names if run is None or run.id in names else {run.id: run.name} | names
+    look = {"placeholder": "None yet", "width": 290, **listed(names)}
+    with st.container(key="run-picker", width="content"):
+        control(st.selectbox, "Run", "run", run and run.id, pick, **look)
 
 
 def offer_reader(reason: str) -> NoReturn:

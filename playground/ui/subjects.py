@@ -13,7 +13,7 @@ from playground.engine.records import Model
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.figures import pictures
-from playground.ui.plane import plane_and_dots
+from playground.ui.glimpses import plane_and_dots
 from playground.ui.workspace import Subject, workspace
 
 

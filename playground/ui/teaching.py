@@ -21,7 +21,7 @@ MOST_SAMPLES = 500
 
 def teach(run: Run, picture: Picture | None) -> None:
     source, space = run.latest().data_set, workspace()
-    own = space.own_samples.setdefault(run.experiment.data.name, [])
+    own = space.kept.corrections.setdefault(run.experiment.data.name, [])
     found = []
     with suppress(PlaygroundError):  # the answer beside this explains a picture that cannot be read
         found = picture.prepared(source) if picture else []
@@ -68,15 +68,14 @@ def teach(run: Run, picture: Picture | None) -> None:
 def _fine_tune(run: Run, own: Samples) -> None:
     before = run.latest()
     test = splits_of(before.experiment).test
-    after = lab().trainer.submit(tasks.fine_tune, before, own).result()
+    after = lab().study(tasks.fine_tune, before, own)
     tuned = lab().adopt(after, f"{before.experiment.name}, fine-tuned")
     on_own = [lab().ask(tasks.probabilities, model, own.inputs) for model in (before, after)]
-    on_test = [lab().test_probabilities(run), lab().test_probabilities(tuned)]
-    workspace().tuning_reports[tuned.id] = [
-        (f"Your samples ({len(own)})", *(f"{own.accuracy_of(each):.0%}" for each in on_own)),
-        (
-            f"{before.data_set.title}, test split",
-            *(f"{test.accuracy_of(each):.2%}" for each in on_test),
-        ),
-    ]
+    report = [(f"Your samples ({len(own)})", *(f"{own.accuracy_of(each):.0%}" for each in on_own))]
+    if not lab().hides_test(run):
+        on_test = (test.accuracy_of(lab().test_probabilities(each)) for each in (run, tuned))
+        report.append(
+            (f"{before.data_set.title}, test split", *(f"{each:.2%}" for each in on_test))
+        )
+    workspace().tuning_reports[tuned.id] = report
     workspace().run = tuned

@@ -14,10 +14,9 @@ from playground.engine.records import History, Model
 from playground.experiment import Experiment
 from playground.figures import pictures
 from playground.figures.curves import Curves, Measure
-from playground.figures.weights import as_maps
 from playground.runs.hints import hint_for
 from playground.runs.run import Run, Status
-from playground.ui import plane, subjects
+from playground.ui import glimpses, subjects
 from playground.ui.components import chart
 from playground.ui.form import choice, switch
 from playground.ui.live import Live, Panels
@@ -77,11 +76,11 @@ def _panels(run: Run | None, experiment: Experiment, choices: dict[str, Any]) ->
             alt = f"Size of each layer's {kind}s over time"
             panels[kind] = chart(curves.layer_sizes(kind, titles), alt, view)
     if data_set(experiment.data).kind == "points":
-        panels["glimpse"], panels["units"] = plane.boundary_and_units(experiment, model)
+        panels["glimpse"], panels["units"] = glimpses.boundary_and_units(experiment, model)
     elif run and model:
         panels["glimpse"] = _glimpse(run, model)
     else:
-        panels["glimpse"] = "<small>Its filters and first guesses will appear here.</small>"
+        panels["glimpse"] = "<small>Its filters and first predictions will appear here.</small>"
     return panels
 
 
@@ -105,7 +104,7 @@ def _facts(run: Run) -> list[str]:
     if not run.step and run.status is Status.TRAINING:
         return [
             "preparing the network"
-            if lab().is_warm()
+            if lab().workshop.is_warm()
             else "Keras is starting, which takes a few seconds"
         ]
     epochs = run.course.end // run.steps_per_epoch
@@ -123,24 +122,16 @@ def _facts(run: Run) -> list[str]:
             f"{samples:,.0f} samples a second",
             f"{left:.0f} s left" if left < 100 else f"{left / 60:.0f} min left",
         ]
-    if run.history.checks:
-        facts.append(f"validation accuracy {run.history.checks[-1].accuracy:.1%}")
+    if (accuracy := run.validation_accuracy) is not None:
+        facts.append(f"validation accuracy {accuracy:.1%}")
+    if run.is_over and lab().hides_test(run):
+        facts.append("test scores stay hidden during the challenge")
     return facts
 
 
 def _glimpse(run: Run, model: Model) -> str:
-    """The first layer's weights, and some validation images with the network's guesses."""
-    source, html = model.data_set, ""
-    first = next(
-        stage for stage in model.architecture.stages if f"{stage.name}/kernel" in model.weights
-    )
-    if len(first.input_shape) == 3:
-        maps = as_maps(first, model.weights[f"{first.name}/kernel"])
-        is_conv = len(first.output_shape) == 3
-        shown = maps[: 24 if is_conv else 10]
-        title = "First filters" if is_conv else "First layer's weights"
-        title += f" ({len(shown)} of {len(maps)})" if len(shown) < len(maps) else ""
-        html = pictures.heading(title) + pictures.tiles(shown, 34 if is_conv else 56, title)
+    """The first layer's weights, and some validation images with the network's predictions."""
+    source, html = model.data_set, glimpses.first_weights(model)
     if run.preview is not None:
         guesses = run.preview.argmax(axis=1)[:10]
         samples = splits_of(run.experiment).validation[: len(guesses)]
@@ -149,7 +140,10 @@ def _glimpse(run: Run, model: Model) -> str:
             source.classes[guess] + " ✗" * int(bad)
             for guess, bad in zip(guesses, wrong, strict=True)
         )
-        html += pictures.heading("Its guesses") + subjects.gallery(
-            run.experiment, "validation", np.arange(len(guesses)), captions, 52, wrong
+        html += (
+            '<div class="np-caption">Its predictions for some validation samples</div>'
+            + subjects.gallery(
+                run.experiment, "validation", np.arange(len(guesses)), captions, 52, wrong
+            )
         )
     return html

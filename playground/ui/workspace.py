@@ -1,18 +1,26 @@
-"""What the user has in hand. It lives in the server, so that it survives a reload."""
+"""What one person has in hand. It lives in the server, so that it survives a reload."""
 
+import threading
+from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import streamlit as st
 
-from playground.experiment import Experiment
-from playground.experiment.recipes import DEFAULT, recipes
+from playground import home
+from playground.classroom.register import Member
+from playground.classroom.room import TEACHER
+from playground.errors import PlaygroundError
 from playground.runs.lab import Lab
 from playground.runs.run import Run
+from playground.ui import host
+from playground.ui.belongings import Belongings
 
 if TYPE_CHECKING:
     from playground.ui.picture import Picture
+
+COOKIE = "playground-key"
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,34 +32,77 @@ class Subject:
     label: int | None
 
 
-@dataclass
+@dataclass(eq=False)
 class Workspace:
-    draft: Experiment = field(default_factory=lambda: recipes()[DEFAULT].experiment)
+    lab: Lab
+    member: Member | None  # in a class
+    kept: Belongings  # the part that also survives a restart
     run: Run | None = None  # the one that the pages show
     choices: dict[str, Any] = field(default_factory=dict)  # of view options, by widget key
-    strokes: list[dict[str, Any]] = field(default_factory=list)  # on the canvas
-    drawing: "Picture | None" = None
     photo: "Picture | None" = None
     subject: Subject | None = None  # the sample that was last clicked
-    own_samples: dict[str, list[tuple[np.ndarray, int]]] = field(
-        default_factory=dict
-    )  # by data set
-    sketches: list[tuple[np.ndarray, str]] = field(default_factory=list)  # data in the making
-    clicks: list[list[tuple[np.ndarray, str]]] = field(default_factory=list)
     tuning_reports: dict[str, list[tuple[str, ...]]] = field(default_factory=dict)  # by run
+    files: dict[str, tuple[str, bytes]] = field(default_factory=dict)  # offered for download
+    _drawing: "tuple[object, Picture] | None" = None
+
+    @property
+    def is_learner(self) -> bool:
+        return self.member not in (None, TEACHER)
+
+    @property
+    def drawing(self) -> "Picture | None":
+        if not (strokes := self.kept.strokes):
+            return None
+        from playground.ui.picture import Picture  # SciPy is slow to import
+
+        if self._drawing is None or self._drawing[0] is not strokes:
+            self._drawing = strokes, Picture.drawn(strokes)
+        return self._drawing[1]
 
     @property
     def picture(self) -> "Picture | None":
         is_drawing = self.choices.get("picture-source", "Draw") == "Draw"
         return self.drawing if is_drawing else self.photo
 
+    def save(self) -> None:
+        self.kept.run = self.run.id if self.run else None
+        if self.member is None or self.lab.folder.exists():  # or they have left the class
+            self.kept.write(self.lab.folder)
 
-@cache
-def lab() -> Lab:
-    return Lab()
+
+on_behalf_of: ContextVar[Workspace] = ContextVar("workspace")  # for work outside a page's script
+workspaces: dict[str, Workspace] = {}
+_opening = threading.Lock()
 
 
-@cache
 def workspace() -> Workspace:
-    run = lab().latest()
-    return Workspace(draft=run.experiment, run=run) if run else Workspace()
+    """Of the person whose page is being drawn."""
+    return on_behalf_of.get(None) or workspace_for(st.context.cookies.get(COOKIE, ""))
+
+
+def lab() -> Lab:
+    return workspace().lab
+
+
+def workspace_for(key: str) -> Workspace:
+    """Outside a class there is just one, and every browser on this computer shares it."""
+    room = host.room()
+    member = room.member(key) if room else None
+    if room and member is None:
+        raise PlaygroundError("You are no longer in this class. Reload the page to join again.")
+    id = member.id if member else ""
+    with _opening:
+        if id not in workspaces:
+            own = room.desk(member) if room and member else Lab(host.workshop(), home.folder())
+            workspaces[id] = _opened(own, member)
+        return workspaces[id]
+
+
+def _opened(own: Lab, member: Member | None) -> Workspace:
+    kept, run = Belongings.read(own.folder), None
+    try:
+        if id := kept.run or next((each.id for each in own.store.summaries(1)), None):
+            run = own.run(id)
+    except PlaygroundError:
+        run = None  # deleted or damaged, which the Runs page shows
+    return Workspace(own, member, kept, run)

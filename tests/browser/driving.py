@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlencode
 
 from playwright.sync_api import expect
@@ -18,16 +19,23 @@ expect.set_options(timeout=45_000)
 
 
 class Server:
-    def __init__(self, home, command=(sys.executable, "-m", "playground"), **options):
+    def __init__(
+        self, home, *flags, port=None, command=(sys.executable, "-m", "playground"), **options
+    ):
         with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
-        self.url = f"http://127.0.0.1:{self.port}"
+            self.port = port or probe.getsockname()[1]
+        self.home, self.url = Path(home), f"http://127.0.0.1:{self.port}"
         self.process = subprocess.Popen(
-            [*command, "--port", str(self.port), "--no-browser"],
+            [*command, "--port", str(self.port), "--no-browser", *flags],
             env=os.environ | {"PLAYGROUND_HOME": str(home)},
-            stdout=subprocess.DEVNULL,
+            stdout=subprocess.PIPE if "--classroom" in flags else subprocess.DEVNULL,
+            text=True,
             **options,
         )
+        if self.process.stdout:  # a class's links are printed in the terminal
+            links = (line.split()[-1] for line in self.process.stdout if "http" in line)
+            self.join_link, self.teacher_link = next(links), next(links)
+            self.code = self.join_link.partition("=")[2]
         wait_until(self._answers)
 
     def _answers(self):
@@ -40,12 +48,12 @@ class Server:
 
     def stop(self):
         self.process.send_signal(signal.SIGINT)
-        self.process.wait(30)
+        self.process.communicate(timeout=30)
 
 
 @contextmanager
-def serving(home, **options):
-    server = Server(home, **options)
+def serving(home, *flags, **options):
+    server = Server(home, *flags, **options)
     try:
         yield server
     finally:

@@ -1,6 +1,7 @@
 """Models from other people's notebooks."""
 
 import json
+import operator
 import zipfile
 
 import numpy as np
@@ -14,7 +15,7 @@ from playground.errors import PlaygroundError
 from playground.experiment import Data, Experiment
 from playground.runs import adopting
 from playground.runs.run import Run
-from tests.support import InProcess, command, go
+from tests.support import command, go
 
 layers = keras.layers
 DIGITS = split(Data(name="digits"), 0)
@@ -110,7 +111,7 @@ def test_the_scaling_is_found_by_trying(tmp_path, scaling, prepare):
     )
     stock.save(tmp_path / "m.keras")
     file = read_file(tmp_path / "m.keras")
-    found = adopting.trials(file, "m", InProcess())
+    found = adopting.trials(file, "m", operator.call, adopting.at_hand())
     winner = adopting.clear_winner(file, found)
     assert (winner and winner.scaling) in (scaling, None)  # it may ask, but never be wrong
 

@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from playground.ui.workspace import lab, workspace
+from playground.ui import host
+from playground.ui.belongings import Belongings
+from playground.ui.workspace import Workspace, workspace, workspaces
 from tests.support import wait_until
 
 ROOT = Path(__file__).parents[2]
@@ -67,7 +69,7 @@ def script(tmp_path_factory):
     shutil.copytree(ROOT / "pages", folder / "pages")
     (folder / "app.py").write_text((ROOT / "app.py").read_text(encoding="utf-8") + "\nmain()\n")
     yield str(folder / "app.py")
-    lab().close()
+    host.workshop().close()
 
 
 @pytest.fixture
@@ -76,6 +78,5 @@ def open_app(script, monkeypatch):
     monkeypatch.setattr(
         "streamlit.runtime.scriptrunner.script_runner._clean_problem_modules", lambda: None
     )
-    workspace.cache_clear()
-    monkeypatch.setattr(lab(), "latest", lambda: None)  # as on the first day
+    workspaces[""] = Workspace(workspace().lab, None, Belongings())  # as on the first day
     return lambda query=None: App(script, query)

@@ -19,7 +19,7 @@ def test_rename_export_compare_clone_and_delete(open_app):
 
     app = open_app().choose(ticked=[first.id], format="csv").open("runs").set("Name", "<i>mine</i>")
     assert lab().store.load(first.id).name == "<i>mine</i>"
-    assert app.press("Make the file").widget("Download curves.csv")
+    assert "Download curves.csv" in app.press("Make the file").panel("download-curves.csv")
     assert app.press("Clone and change").widget("Optimizer").value == "adam"
     app.open("runs").press("Delete for good")
     assert not lab().store.has(first.id) and lab().store.has(second.id)
@@ -28,7 +28,7 @@ def test_rename_export_compare_clone_and_delete(open_app):
 def test_a_race_over_two_seeds_shows_a_line_and_a_band_for_each_value(open_app):
     app = open_app(to_query(small())).choose(runs_view="Race").open("runs")
     app.set("Values", ["sgd", "adam"]).set("Seeds", 2).press("Start the race")
-    wait_until(lambda: not lab().scheduler.runs)
+    wait_until(lambda: not lab().keeper.runs)
     traces = app.refresh().panel("overlay")["figure"]["data"]
     assert [trace.get("name", "band") for trace in traces] == ["band", "SGD", "band", "Adam"]
     assert app.panel("standings").count("Finished") == 2

@@ -34,7 +34,7 @@ def test_the_editor_adds_edits_moves_and_removes_layers(open_app):
     app = open_app(to_query(small()))
 
     def summaries():
-        return [layer.summary() for layer in workspace().draft.layers]
+        return [layer.summary() for layer in workspace().kept.draft.layers]
 
     app.set("Add a layer", "Convolution").set("Filters", 5).set("Add a layer", "Pooling")
     assert summaries() == ["Conv 5@3×3", "Max pool 2×2", "Dense 16"]
@@ -76,7 +76,7 @@ def test_a_toml_file_opens(open_app):
     app, lenet = open_app(), recipes()["lenet"].experiment
     app.test.session_state["section Save, open and share"] = True
     app.refresh().set("Open a TOML file", ("mine.toml", to_toml(lenet).encode(), "text/plain"))
-    assert workspace().draft == lenet
+    assert workspace().kept.draft == lenet
 
 
 def test_data_that_is_not_here_is_offered_and_not_fetched(open_app, home):

@@ -12,9 +12,9 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from playground.errors import PlaygroundError
+from playground.limits import limits
 
 MAX_BYTES = 2_000_000_000  # of one file
-MAX_UNPACKED_BYTES = 4_000_000_000
 MAX_FILES = 200_000
 CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
@@ -117,8 +117,8 @@ def _check(entries: list[Entry]) -> None:
         raise PlaygroundError(
             f"A file is over {MAX_BYTES / 1e9:.0f} GB, which is the limit. Use a part of it."
         )
-    if sum(each.size for each in entries) > MAX_UNPACKED_BYTES:
+    if sum(each.size for each in entries) > limits().unpacked_bytes:
         raise PlaygroundError(
-            f"Unpacked it is over {MAX_UNPACKED_BYTES / 1e9:.0f} GB, which is the limit. "
+            f"Unpacked it is over {limits().unpacked_bytes / 1e6:,.0f} MB, which is the limit. "
             "Use a part of it."
         )

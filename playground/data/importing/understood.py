@@ -14,9 +14,9 @@ from playground.data import own
 from playground.data.samples import Samples, TrainAndTest
 from playground.data.source import Kind
 from playground.errors import PlaygroundError
+from playground.limits import limits
 
 MAX_CLASSES = 100
-MAX_SAMPLE_BYTES = 1_000_000_000  # all samples, as they are stored: a byte a pixel, four a number
 MAX_SIDE = 128
 LEAST_PER_CLASS = 3  # one for each split
 TEST_SHARE = 0.2
@@ -163,16 +163,16 @@ class Understood:
             features=self.features,
         )
 
-    def store(self, title: str) -> str:
+    def store(self, title: str, owner: str = "") -> str:
         train, test = self.split()
-        return own.store(self.describe(title, len(train)), train, test)
+        return own.store(self.describe(title, len(train)), train, test, owner)
 
 
 def check_size(size: float) -> None:
-    if size > MAX_SAMPLE_BYTES:
+    if size > limits().sample_bytes:
         raise PlaygroundError(
-            f"Its samples would take {size / 1e9:,.1f} GB, and the limit is "
-            f"{MAX_SAMPLE_BYTES / 1e9:.0f} GB. Use fewer or smaller ones."
+            f"Its samples would take {size / 1e6:,.0f} MB, and the limit is "
+            f"{limits().sample_bytes / 1e6:,.0f} MB. Use fewer or smaller ones."
         )
 
 

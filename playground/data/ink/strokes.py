@@ -19,7 +19,8 @@ def rendered(strokes: Iterable[dict[str, Any]], side: int) -> Image.Image:
     """Black on white, from the paths that the canvas reports."""
     image = Image.new("L", (side, side), 255)
     for stroke in strokes:
-        draw_line(ImageDraw.Draw(image), _points(stroke["path"]), round(stroke["strokeWidth"]), 0)
+        points, width = _points(stroke["path"]).clip(-side, 2 * side), round(stroke["strokeWidth"])
+        draw_line(ImageDraw.Draw(image), points, min(width, side), 0)
     return image.convert("RGB")
 
 

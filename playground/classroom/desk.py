@@ -1,0 +1,75 @@
+"""One person's lab within a class, where the teacher's data and challenges reach into it."""
+
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING
+
+from playground import home
+from playground.classroom.challenge import Entry
+from playground.classroom.register import Member
+from playground.data import own
+from playground.data.sizing import architecture_of
+from playground.data.source import DataSet
+from playground.errors import PlaygroundError
+from playground.experiment import Experiment
+from playground.runs.lab import Lab
+from playground.runs.run import Run, Status
+from playground.runs.workshop import Workshop
+
+if TYPE_CHECKING:
+    from playground.classroom.room import Room
+
+AWAY_AFTER_SECONDS = 60
+
+
+class Desk(Lab):
+    def __init__(self, room: Room, member: Member, workshop: Workshop) -> None:
+        super().__init__(workshop, home.folder(f"people/{member.id}"), owner=member.id)
+        self._room, self.member = room, member
+        self.keeper.referee = self._referee
+        self.page, self.seen_at = "", -float("inf")
+
+    @property
+    def whereabouts(self) -> str:
+        return self.page if time.monotonic() < self.seen_at + AWAY_AFTER_SECONDS else "away"
+
+    def expect(self, experiment: Experiment) -> None:
+        """With everyone editing at once, compiling ahead would only wear the trainers out."""
+
+    def data_sets(self) -> dict[str, DataSet]:
+        given = {name: own.find(name) for name in sorted(self._room.shared_data())}
+        return super().data_sets() | {name: each for name, each in given.items() if each}
+
+    def with_own_data(self, experiment: Experiment) -> Experiment:
+        is_shared = experiment.data.name in self._room.shared_data()
+        return experiment if is_shared else super().with_own_data(experiment)
+
+    def delete_data(self, name: str) -> None:
+        if name in self._room.shared_data():
+            raise PlaygroundError("It was given to the class, whose runs need it, so it must stay.")
+        super().delete_data(name)
+
+    def hides_test(self, run: Run) -> bool:
+        challenge = self._room.challenge
+        if challenge is None or not challenge.is_open:
+            return False
+        return run.experiment.data.name == challenge.start.data.name
+
+    def clear(self) -> None:
+        for summary in self.store.summaries():
+            self.delete(summary.id)
+        for name in own.everything(self.owner):
+            super().delete_data(name)
+
+    def _referee(self, run: Run, test_accuracy: float) -> bool:
+        challenge, validation = self._room.challenge, run.validation_accuracy
+        is_whole = run.ending is Status.FINISHED
+        if challenge and challenge.admits(run) and is_whole and validation is not None:
+            entry = Entry(
+                validation_accuracy=validation,
+                test_accuracy=test_accuracy,
+                parameters=architecture_of(run.experiment).parameters,
+            )
+            self._room.enter(challenge, self.member, entry)
+        return not self.hides_test(run)

@@ -1,0 +1,36 @@
+"""What every page has around it."""
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from playground.errors import PlaygroundError
+from playground.ui import draft, notices
+from playground.ui.components import STATIC, plain
+from playground.ui.live import note_presence
+from playground.ui.workspace import on_behalf_of, workspace
+
+
+def show(page: StreamlitPage) -> None:
+    st.set_page_config(page_title="Neural Playground", page_icon=STATIC / "icon.svg", layout="wide")
+    st.html(STATIC / "style.css")
+    space = workspace()
+    if st.session_state.setdefault("owner", space.member) != space.member:
+        st.session_state.clear()  # this tab was someone else's, before the browser's key changed
+    token = on_behalf_of.set(space)  # once the script has been told to stop, st.context is gone
+    try:
+        note_presence(page.title)
+        with st.container():  # always there, so that a message in it does not shift the page below
+            draft.follow_address(page.title)
+            notices.from_the_teacher(page.title)
+        page.run()
+    finally:
+        on_behalf_of.reset(token)
+        space.save()
+
+
+def show_error(error: Exception) -> bool:
+    if isinstance(error, PlaygroundError):
+        st.error(plain(str(error)))
+    else:
+        st.error("Something went wrong on this page. Your runs are safe. The terminal has details.")
+    return True
