@@ -5,25 +5,13 @@ import streamlit as st
 from playground.limits import in_classroom
 from playground.ui import frame, server
 
-PAGES = {
-    "Train": "play_circle",
-    "Inside": "layers",
-    "Evaluate": "grid_on",
-    "Draw": "draw",
-    "Filters": "blur_on",
-    "Data": "dataset",
-    "Runs": "history",
-    "Lessons": "school",
-    "Class": "groups",
-}
+PAGES = ["Train", "Inside", "Evaluate", "Draw", "Filters", "Data", "Runs", "Lessons"]
 
 
 def main() -> None:
-    pages = [
-        st.Page(f"pages/{title.lower()}.py", title=title, icon=f":material/{icon}:")
-        for title, icon in PAGES.items()
-        if title != "Class" or in_classroom()
-    ]
+    # No icons: Streamlit would fetch the open page's from Google, for the browser's tab.
+    titles = [*PAGES, "Class"] if in_classroom() else PAGES
+    pages = [st.Page(f"pages/{title.lower()}.py", title=title) for title in titles]
     frame.show(st.navigation(pages, position="top"))
 
 

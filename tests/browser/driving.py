@@ -15,15 +15,19 @@ from playground.experiment.formats import to_query
 from tests.support import wait_until
 
 SEVEN = [(0.25, 0.2), (0.72, 0.2), (0.45, 0.85)]
-expect.set_options(timeout=45_000)
+expect.set_options(timeout=int(os.environ.get("T", 45_000)))
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 class Server:
     def __init__(
         self, home, *flags, port=None, command=(sys.executable, "-m", "playground"), **options
     ):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = port or probe.getsockname()[1]
+        self.port = port or free_port()
         self.home, self.url = Path(home), f"http://127.0.0.1:{self.port}"
         self.process = subprocess.Popen(
             [*command, "--port", str(self.port), "--no-browser", *flags],

@@ -166,7 +166,8 @@ def test_the_server_stays_local_and_without_keras(server):
         assert not [each for each in web.memory_maps() if "tensorflow" in Path(each.path).name]
     with closing(HTTPConnection("127.0.0.1", server.port)) as connection:
         connection.request("GET", "/", headers={"Host": "other.invalid"})
-        assert connection.getresponse().status == 403
+        response = connection.getresponse()
+        assert response.status == 403 and b"--classroom" in response.read()
     with pytest.raises(InvalidStatus):
         connect(
             f"ws://127.0.0.1:{server.port}/_stcore/stream",
