@@ -14,6 +14,6 @@ left, right = st.columns([1, 1.2], gap="large")
 with left:
     lesson.ask_and_run(chosen, runs)
 with right:
-    lesson.watch(runs)
+    lesson.watch(chosen, runs)
 with left:
     lesson.outcome(chosen, runs)

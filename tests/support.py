@@ -1,8 +1,10 @@
 """Small experiments, and strategies for random ones."""
 
 import os
+import shutil
 import subprocess
 import sys
+import tarfile
 import time
 from concurrent.futures import Executor, Future
 from pathlib import Path
@@ -15,6 +17,7 @@ from playground.experiment import Experiment
 from playground.experiment.layers import ACTIVATIONS
 from playground.experiment.optimizers import OPTIMIZERS
 from playground.runs.run import Run, Status
+from tests import chromium
 
 EVERY_KIND = [
     {"kind": "conv", "filters": 4, "size": 2, "padding": "same", "activation": "gelu"},
@@ -88,6 +91,18 @@ def wait_until(condition, seconds=90):
 
 def missing(tool):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{tool} is not installed")
+
+
+def npm_file(cache, package, path):
+    folder = cache.mkdir(package.replace("/", "-"))
+    if not list(folder.glob("*.tgz")):
+        if not shutil.which("npm"):
+            chromium.apt_install("npm")
+        subprocess.run(
+            [shutil.which("npm") or missing("npm"), "pack", package], cwd=folder, check=True
+        )
+    with tarfile.open(next(folder.glob("*.tgz"))) as archive:
+        return archive.extractfile(f"package/{path}").read()
 
 
 def _layer(kind, **fields):

@@ -29,6 +29,10 @@ def steps_per_epoch(experiment: Experiment) -> int:
     return math.ceil(samples_per_epoch(experiment) / experiment.training.batch_size)
 
 
+def total_steps(experiment: Experiment) -> int:
+    return steps_per_epoch(experiment) * experiment.training.epochs
+
+
 def check(experiment: Experiment) -> None:
     """Refuse an experiment that cannot be trained, before anything is allocated for it."""
     architecture_of(experiment).check(experiment.training.batch_size)
@@ -37,8 +41,7 @@ def check(experiment: Experiment) -> None:
             f"In a class, a run can have {limits().generated_digits:,} generated digits. "
             "Choose fewer, under Augmentation."
         )
-    steps = steps_per_epoch(experiment) * experiment.training.epochs
-    if steps > MAX_STEPS:
+    if (steps := total_steps(experiment)) > MAX_STEPS:
         raise PlaygroundError(
             f"training.epochs: this run would take {steps:,} steps, and the limit is "
             f"{MAX_STEPS:,}. Use fewer epochs or a larger batch."

@@ -9,6 +9,7 @@ from playground.experiment.layers import Conv, Pool
 
 # These never fall, so pooling before them picks the same winners, and leaves them less to do.
 RISING = ("none", "relu", "leaky_relu", "tanh", "sigmoid")
+LEAST_STEPS_FOR_XLA = 2000  # a shorter run would not win back the second that it takes to compile
 LEAST_POOLED_WORK = 1_000_000  # multiply-adds in a step; below it, leaving TensorFlow costs more
 MOST_PATCH_VALUES = 2_000_000  # for one image
 
@@ -20,14 +21,14 @@ class Plan:
     pooled: tuple[str, ...] = ()  # the convolutions that pooled.py takes over
 
 
-def plan_for(architecture: Architecture, batch_size: int, device: str) -> Plan:
+def plan_for(architecture: Architecture, batch_size: int, steps: int, device: str) -> Plan:
     has_maps = any(len(stage.output_shape) == 3 for stage in architecture.stages)
     if device == "GPU":
         is_mixed = has_maps and backend.gpu_has_bfloat16()
         return Plan(xla=True, precision="mixed_bfloat16" if is_mixed else "float32")
     # On a CPU, XLA is excellent for dense layers and ruinous for convolutions.
     if not has_maps or backend.USES_JAX:
-        return Plan(xla=not has_maps)
+        return Plan(xla=not has_maps and (steps >= LEAST_STEPS_FOR_XLA or backend.USES_JAX))
     pooled = tuple(
         stage.name
         for stage, following in pairwise(architecture.stages)

@@ -11,6 +11,7 @@ from playground.data.sizing import (
     architecture_of,
     generated_count,
     steps_per_epoch,
+    total_steps,
 )
 from playground.data.splits import splits_of, training_samples
 from playground.engine import backend
@@ -79,7 +80,8 @@ def load_data(experiment: Experiment, device: str) -> None:
     """And the machine code that its steps will call, if any."""
     device = backend.nearest(device)
     _training_tensors(experiment, device)
-    if plan_for(architecture_of(experiment), experiment.training.batch_size, device).pooled:
+    size, steps = experiment.training.batch_size, total_steps(experiment)
+    if plan_for(architecture_of(experiment), size, steps, device).pooled:
         importlib.import_module("playground.engine.pooled")
 
 
@@ -217,8 +219,8 @@ def _is_finite(result: Slice) -> bool:
 
 
 def _program(experiment: Experiment, device: str) -> Program:
-    architecture = architecture_of(experiment)
-    return program_for(architecture, experiment.training, experiment.augmentation, device)
+    architecture, steps = architecture_of(experiment), total_steps(experiment)
+    return program_for(architecture, experiment.training, experiment.augmentation, steps, device)
 
 
 def _training_tensors(

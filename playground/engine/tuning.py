@@ -32,7 +32,7 @@ def fine_tune(model: Model, new: Samples) -> Model:
     training = Training(batch_size=rows.shape[1], label_smoothing=smoothing)
     course = Course(0, STEPS, LEARNING_RATE, "warm_cosine")
     with backend.on("CPU"):  # a GPU would spend longer compiling than this takes
-        program = program_for(model.architecture, training, VARIETY, "CPU")
+        program = program_for(model.architecture, training, VARIETY, STEPS, "CPU")
         tensors = to_device((samples.inputs.astype(np.float32), samples.labels))
         carry = carry_of(program, State(model.weights))
         carry = run_batches(program, carry, tensors, rows, course, seed=0, step=0)

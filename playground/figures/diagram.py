@@ -9,8 +9,15 @@ from playground.experiment import Architecture, Stage
 from playground.experiment.architecture import LayerError
 from playground.experiment.layers import ACTIVATIONS, Shape
 
+MOST_LARGE_CARDS = 7  # more would not fit one row of a projector, and are drawn smaller
 
-def diagram(architecture: Architecture, fault: LayerError | None, chosen: int | None) -> str:
+
+def diagram(
+    architecture: Architecture,
+    fault: LayerError | None,
+    chosen: int | None,
+    is_editable: bool = True,
+) -> str:
     """Cards of layers are buttons that report the layer's index."""
     stages: list[Stage] = []
     with suppress(LayerError):  # show as much as can be worked out
@@ -24,12 +31,13 @@ def diagram(architecture: Architecture, fault: LayerError | None, chosen: int | 
                 layer.summary() if layer else "Output",
                 _glyph(stage.output_shape) if stage else "",
                 _facts(stage) if stage else ["?"],
-                index=index if layer else None,
+                index=index if layer and is_editable else None,
                 is_chosen=index == chosen,
                 is_faulty=fault is not None and fault.index == index,
             )
         )
-    return f'<div class="np-diagram">{"".join(cards)}</div>'
+    look = "np-diagram np-deep" if len(cards) > MOST_LARGE_CARDS else "np-diagram"
+    return f'<div class="{look}" role="group" aria-label="The network" tabindex="0">{"".join(cards)}</div>'
 
 
 def shape_text(shape: Shape) -> str:
@@ -37,13 +45,9 @@ def shape_text(shape: Shape) -> str:
 
 
 def short(number: int) -> str:
-    return (
-        f"{number / 1e6:.3g}M"
-        if number >= 999_500
-        else f"{number / 1e3:.3g}k"
-        if number >= 1000
-        else str(number)
-    )
+    if number >= 999_500:
+        return f"{number / 1e6:.3g}M"
+    return f"{number / 1e3:.3g}k" if number >= 1000 else str(number)
 
 
 def _facts(stage: Stage) -> list[str]:

@@ -15,6 +15,7 @@ class Pace:
         self.least_seconds = 0.0  # slow motion: the whole course takes at least this long
         self.slice_seconds = SLICE_SECONDS
         self.due = 0.0
+        self.seconds = 0.0  # of all slices but the first, which compiles
         self._recent: deque[tuple[int, float]] = deque(maxlen=5)  # steps, seconds
 
     def next_steps(self, course: Course) -> int:
@@ -26,6 +27,7 @@ class Pace:
         return math.ceil(min(steps, self._speed_limit(course) * SLOW_MOTION_FRAME_SECONDS))
 
     def record(self, course: Course, steps: int, seconds: float) -> None:
+        self.seconds += seconds * bool(self._recent)
         if steps:
             self._recent.append((steps, seconds))
         self.due = time.monotonic() - seconds + steps / self._speed_limit(course)

@@ -21,7 +21,7 @@ from playground.runs.run import Run
 ROUND_SECONDS = 2.5  # slices shrink, to give everyone a turn in this time
 OVERDUE_SECONDS = 3.5  # whoever has waited so long goes first, however much time they have had
 LEAST_SLICE_SECONDS = 0.12  # below it, a slice's fixed cost would outweigh its steps
-MOVING_SECONDS = 0.3  # a run is slow to change trainers, since a new one must compile it
+WORTH_MOVING_SECONDS = 3  # a run that has had less stays with the trainer that compiled it
 SAVE_SECONDS = 2.5
 IDLE_SECONDS = 0.02
 PAUSE_IN_EDITING_SECONDS = 0.3
@@ -36,7 +36,7 @@ class Scheduler:
         self._used: dict[Keeper, float] = {}  # seconds of a trainer's time
         self._served_at: dict[Keeper, float] = {}
         self._floor = 0.0  # what the latest in line had used; time spent idle earns no credit
-        self._last_turns: WeakKeyDictionary[Run, tuple[float, int]] = WeakKeyDictionary()
+        self._last_turns: WeakKeyDictionary[Run, tuple[float, Executor]] = WeakKeyDictionary()
         self._expected: tuple[Experiment | None, float] = None, 0
         self._lock, self._closed = threading.Lock(), threading.Event()
         threading.Thread(target=self._oversee, name="scheduler", daemon=True).start()
@@ -79,7 +79,7 @@ class Scheduler:
             is_settled = time.monotonic() > since + PAUSE_IN_EDITING_SECONDS
             if lane >= len(trainers):
                 self._closed.wait(1)
-            elif turn := self._next_turn(lane, len(trainers)):
+            elif turn := self._next_turn(trainers[lane], len(trainers)):
                 self._take(*turn, trainers[lane])
             elif expected and expected is not compiled and is_settled and not self._busy_keepers():
                 compiled = expected
@@ -88,29 +88,29 @@ class Scheduler:
             else:
                 self._closed.wait(IDLE_SECONDS)
 
-    def _next_turn(self, lane: int, lanes: int) -> tuple[Keeper, Run] | None:
+    def _next_turn(self, trainer: Executor, lanes: int) -> tuple[Keeper, Run] | None:
         now = time.monotonic()
 
         def place_in_line(turn: tuple[Keeper, Run]) -> tuple[float, float, float]:
-            when, where = self._last_turns.get(turn[1], (0, lane))
-            overdue_since = min(self._served_at.get(turn[0], 0) + OVERDUE_SECONDS, now)
-            return overdue_since, self._used[turn[0]] + MOVING_SECONDS * (where != lane), when
+            keeper, run = turn
+            overdue_since = min(self._served_at.get(keeper, 0) + OVERDUE_SECONDS, now)
+            return overdue_since, self._used[keeper], self._last_turns.get(run, (0,))[0]
+
+        def can_go(run: Run) -> bool:
+            is_at_home = self._last_turns.get(run, (0, trainer))[1] is trainer
+            is_free = not run.has_turn and run.pace.due <= now
+            return is_free and (is_at_home or run.pace.seconds > WORTH_MOVING_SECONDS)
 
         with self._lock:
             keepers = self._busy_keepers()
-            waiting = [
-                (keeper, run)
-                for keeper in keepers
-                for run in keeper.training
-                if not run.has_turn and run.pace.due <= now
-            ]
+            waiting = [(each, run) for each in keepers for run in each.training if can_go(run)]
             if not waiting:
                 return None
             for keeper, _ in waiting:
                 self._used[keeper] = max(self._used[keeper], self._floor)
             self._floor = min(self._used[keeper] for keeper, _ in waiting)
             keeper, run = min(waiting, key=place_in_line)
-            run.has_turn, self._last_turns[run], self._served_at[keeper] = True, (now, lane), now
+            run.has_turn, self._last_turns[run], self._served_at[keeper] = True, (now, trainer), now
             share = max(ROUND_SECONDS * lanes / len(keepers), LEAST_SLICE_SECONDS)
             run.pace.slice_seconds = min(share, self._slice_seconds)
             self._used[keeper] += run.pace.slice_seconds  # in advance, for the other lanes to see

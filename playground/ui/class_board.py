@@ -47,7 +47,10 @@ def leaderboard(room: Room, challenge: Challenge) -> str:
         last = _percent(going.pop(id, None) if challenge.is_open else entry.test_accuracy)
         score = _percent(entry.validation_accuracy)
         rows.append((place, nicknames.get(id, ""), f"{entry.parameters:,}", score, last))
-    rows += [("–", nicknames[id], "–", "–", _percent(score)) for id, score in going.items()]
+    rows += [
+        ("–", nicknames[id], "–", "–", _percent(score))
+        for id, score in sorted(going.items(), key=lambda each: -each[1])
+    ]
     title = f'<p class="np-sum"><b>{escape(challenge.title)}</b></p>'
     if not rows:
         return title + ("No run has counted yet." if challenge.is_open else "No run counted.")

@@ -98,7 +98,6 @@ def _leaderboard(room: Room) -> None:
         live = Live(lambda: {"board": class_board.leaderboard(room, latest)}, 1.5, always=True)
         live.place("board")
     else:
-        Live()
         show("No challenge has been set yet.", "board")
 
 

@@ -21,7 +21,10 @@ from playground.ui.workspace import lab, workspace
 def compare(runs: list[Run]) -> None:
     left, right = st.columns([1.3, 1], gap="medium")
     with left:
-        curves([(run.name, [run]) for run in runs], has_table=False)
+        if not any(run.step for run in runs):
+            st.caption("There are no curves to show: no step was taken here.")
+        else:
+            curves([(run.name, [run]) for run in runs])
     if len(runs) < 2:
         return
     with right:
@@ -52,11 +55,10 @@ def compare(runs: list[Run]) -> None:
 
 def curves(
     groups: list[tuple[str, list[Run]]],
-    has_table: bool = True,
     height: int = 380,
     more: Callable[[], Panels] = dict,
 ) -> Live:
-    """A line for each group. The caller places any `more` panels."""
+    """A line for each group. The caller may place "standings", and any `more` panels."""
     with st.container(horizontal=True):
         measure = switch("Measure", "compare-measure", comparison.MEASURES)
         across = switch("Against", "compare-across", comparison.AXES)
@@ -69,12 +71,11 @@ def curves(
         ]
         view = measure, across, [run.id for run in everyone]
         figure = comparison.overlay(tracks, across, measure, height)
-        table = {"standings": _standings(groups)} if has_table else {}
+        table = {"standings": _standings(groups)}
         return {"overlay": chart(figure, f"{measure} of each run", view), **table, **more()}
 
     live = Live(panels, seconds=0.4, runs=everyone)
     live.place("overlay")
-    live.place("standings")
     return live
 
 

@@ -6,7 +6,7 @@ from streamlit.navigation.page import StreamlitPage
 from playground.errors import PlaygroundError
 from playground.ui import draft, notices
 from playground.ui.components import STATIC, plain
-from playground.ui.live import note_presence
+from playground.ui.live import Live, note_presence
 from playground.ui.workspace import on_behalf_of, workspace
 
 
@@ -22,7 +22,10 @@ def show(page: StreamlitPage) -> None:
         with st.container():  # always there, so that a message in it does not shift the page below
             draft.follow_address(page.title)
             notices.from_the_teacher(page.title)
+        before = st.session_state.get("live")
         page.run()
+        if st.session_state.get("live") is before:
+            Live()  # a page with no live pictures must still hear of other tabs, and of the teacher
     finally:
         on_behalf_of.reset(token)
         space.save()

@@ -4,14 +4,16 @@ from html import escape
 
 import streamlit as st
 
+from playground.data.sizing import architecture_of
 from playground.errors import PlaygroundError
 from playground.figures import pictures
+from playground.figures.diagram import diagram
 from playground.lessons import Lesson, Look, lessons
 from playground.runs.run import Run
 from playground.ui import comparing, controls, draft, glimpses
 from playground.ui.components import plain, show
 from playground.ui.form import act, choice, listed
-from playground.ui.live import Live, Panels
+from playground.ui.live import Panels
 from playground.ui.shown import openable
 from playground.ui.workspace import lab, workspace
 
@@ -75,10 +77,13 @@ def outcome(lesson: Lesson, runs: dict[str, Run]) -> None:
             _open(look, runs[look.run])
 
 
-def watch(runs: dict[str, Run]) -> None:
+def watch(lesson: Lesson, runs: dict[str, Run]) -> None:
     if not runs:
-        Live()
-        st.caption("The networks will learn here, side by side.")
+        diagrams = (
+            pictures.heading(label) + diagram(architecture_of(each), None, None, is_editable=False)
+            for label, each in lesson.experiments.items()
+        )
+        show("".join(diagrams), "networks")
         return
 
     def pictures_of_each() -> Panels:
@@ -86,7 +91,9 @@ def watch(runs: dict[str, Run]) -> None:
         return {"glimpses": f'<div class="np-side"><div>{"</div><div>".join(cells)}</div></div>'}
 
     groups = [(label, [run]) for label, run in runs.items()]
-    comparing.curves(groups, height=250, more=pictures_of_each).place("glimpses")
+    live = comparing.curves(groups, 240, pictures_of_each)
+    live.place("glimpses")
+    live.place("standings")
 
 
 def _kind(lesson: Lesson) -> str:

@@ -43,4 +43,5 @@ def _challenge(challenge: Challenge) -> None:
         st.markdown(f"**Challenge.** {plain(challenge.title)}. {verdict}", width="stretch")
         if objection:
             st.button("Use its first settings", on_click=draft.replace, args=(challenge.start,))
-        st.page_link("pages/class.py", label="Leaderboard", icon=":material/leaderboard:")
+        if st.button("Leaderboard"):
+            st.switch_page("pages/class.py")

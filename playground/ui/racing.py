@@ -80,4 +80,4 @@ def race() -> None:
     groups: dict[str, list[Run]] = defaultdict(list)
     for run in runs:
         groups[run.race["label"] if run.race else run.name].append(run)
-    comparing.curves(list(groups.items()))
+    comparing.curves(list(groups.items())).place("standings")

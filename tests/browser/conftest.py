@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests import chromium
-from tests.browser.driving import serving
+from tests.browser.driving import serving, watched
 from tests.support import missing
 
 
@@ -24,15 +24,9 @@ def new_page(browser):
     """Pages that fail the test if a script breaks, an error shows or a request leaves home."""
     pages, faults = [], []
 
-    def watch(request):
-        if not request.url.startswith(("http://127.0.0.1:", "blob:", "data:")):
-            faults.append(request.url)
-
     def make(**options):
         page = browser.new_page(**{"viewport": {"width": 1366, "height": 768}} | options)
-        page.on("pageerror", faults.append)
-        page.on("request", watch)
-        pages.append(page)
+        pages.append(watched(page, faults))
         return page
 
     yield make

@@ -64,6 +64,14 @@ def serving(home, *flags, **options):
         server.stop()
 
 
+def watched(page, faults):
+    """Note every script that breaks, and every request that leaves this computer."""
+    at_home = ("http://127.0.0.1:", "blob:", "data:")
+    page.on("pageerror", lambda error: faults.append(error.stack or error))
+    page.on("request", lambda each: each.url.startswith(at_home) or faults.append(each.url))
+    return page
+
+
 def button(page, name):
     """One of Streamlit's, which have a kind. The pad has hidden ones of its own."""
     return page.get_by_role("button", name=name, exact=True).and_(page.locator("[kind]:visible"))

@@ -1,7 +1,3 @@
-import shutil
-import subprocess
-import tarfile
-
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -11,22 +7,14 @@ from playground.data.pictures import as_handwriting
 from playground.data.splits import splits_of
 from playground.exports.web import TFJS_URL, TFJS_VERSION, web_files
 from playground.runs import shipped
-from tests import chromium
 from tests.pictures import on_paper, written
-from tests.support import FOR_EXPORT, assert_same_answers, missing, trained
+from tests.support import FOR_EXPORT, assert_same_answers, npm_file, trained
 
 
 @pytest.fixture(scope="module")
 def tfjs(request):
     """The same file as the page asks for, from its npm package."""
-    folder = request.config.cache.mkdir(f"tfjs-{TFJS_VERSION}")
-    if not list(folder.glob("*.tgz")):
-        if not shutil.which("npm"):
-            chromium.apt_install("npm")
-        npm = shutil.which("npm") or missing("npm")
-        subprocess.run([npm, "pack", f"@tensorflow/tfjs@{TFJS_VERSION}"], cwd=folder, check=True)
-    with tarfile.open(next(folder.glob("*.tgz"))) as package:
-        return package.extractfile("package/dist/tf.min.js").read()
+    return npm_file(request.config.cache, f"@tensorflow/tfjs@{TFJS_VERSION}", "dist/tf.min.js")
 
 
 @pytest.fixture

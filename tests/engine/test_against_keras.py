@@ -93,9 +93,11 @@ def assert_steps_match(experiment, loss):
         np.testing.assert_allclose(mine, theirs, atol=3e-5)
 
 
+@pytest.mark.parametrize("epochs", [1, 5000], ids=["short", "long enough for XLA"])
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
-def test_every_optimizer_takes_the_same_steps(optimizer):
-    experiment = small(data={"training_size": 50}, optimizer=optimizer, weight_decay=0.5)
+def test_every_optimizer_takes_the_same_steps(optimizer, epochs):
+    settings = {"optimizer": optimizer, "weight_decay": 0.5, "epochs": epochs}
+    experiment = small(data={"training_size": 50}, **settings)
     assert_steps_match(experiment, "categorical_crossentropy")
 
 

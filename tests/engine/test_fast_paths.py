@@ -62,15 +62,15 @@ def test_whole_steps_through_our_loops_match_keras(activation, monkeypatch):
     monkeypatch.setattr(step, "LEAST_WEIGHTS_TO_FUSE", 100)
     block = [{"kind": "conv", "padding": "same", "activation": activation}, {"kind": "pool"}]
     experiment = small(block * 2, {"training_size": 50}, optimizer="momentum")
-    assert plan_for(architecture_of(experiment), 50, "CPU").pooled == ("layer1", "layer3")
+    assert plan_for(architecture_of(experiment), 50, 3, "CPU").pooled == ("layer1", "layer3")
     assert_steps_match(experiment, "categorical_crossentropy")
 
 
 def test_a_batch_that_is_filled_with_blanks_teaches_the_same(monkeypatch):
     experiment = small(data={"training_size": 130}, optimizer="sgd", learning_rate=0.5)
-    filled = trained(experiment)
-    monkeypatch.setattr(step, "plan_for", lambda *_: Plan(xla=False))
     short = trained(experiment)
+    monkeypatch.setattr(step, "plan_for", lambda *_: Plan(xla=True))
+    filled = trained(experiment)
     assert filled.history.batches[:, 2].tolist() == [100, 30, 100, 30]
     np.testing.assert_allclose(filled.history.batches, short.history.batches, atol=1e-5)
     np.testing.assert_allclose(filled.test_probabilities, short.test_probabilities, atol=1e-5)
@@ -81,7 +81,7 @@ def test_the_plan_for_a_gpu_works_and_stays_close_to_float32(monkeypatch):
     start, course = training.initial_state(experiment), Course(0, 5, 0.1, "constant")
     exact = training.advance(experiment, start, course, 5, "CPU")
     monkeypatch.setattr(backend, "gpu_has_bfloat16", lambda: True)
-    monkeypatch.setattr(step, "plan_for", lambda network, size, _: plan_for(network, size, "GPU"))
+    monkeypatch.setattr(step, "plan_for", lambda *given: plan_for(*given[:3], "GPU"))
     mixed = training.advance(experiment, start, course, 5, "CPU")
     assert {array.dtype for array in mixed.state.weights.values()} == {np.dtype("float32")}
     assert 1e-5 < np.abs(mixed.history.batches - exact.history.batches)[:, 0].max() < 0.03
@@ -90,6 +90,8 @@ def test_the_plan_for_a_gpu_works_and_stays_close_to_float32(monkeypatch):
 def test_small_work_stays_in_tensorflow():
     def pooled(name):
         experiment = recipes()[name].experiment
-        return plan_for(architecture_of(experiment), experiment.training.batch_size, "CPU").pooled
+        return plan_for(
+            architecture_of(experiment), experiment.training.batch_size, 1, "CPU"
+        ).pooled
 
     assert (pooled("digits-cnn"), pooled("lenet")) == ((), ("layer1", "layer3"))

@@ -1,0 +1,201 @@
+"""A seeded random walk over the real controls, in two tabs.
+
+After each move the page must have no error. When no run is training, each of its pictures must
+also be the one that a brand-new visit to the same address gets.
+"""
+
+import random
+import time
+from collections import Counter
+from urllib.parse import parse_qsl, urlsplit
+
+from playwright.sync_api import TimeoutError as Gone
+
+from tests.browser.driving import SEVEN, button, go_to, pad, stroke
+from tests.browser.wire import Visitor
+from tests.support import small
+
+PAGES = ["Train"] * 4 + ["Inside", "Evaluate", "Draw", "Filters", "Data", "Runs", "Runs", "Lessons"]
+# Each of these is harmless, but takes seconds or opens a dialog of the browser's own.
+AVOIDED = ("Make the file", "Upload", "Camera", "Download", "Browse", "t-SNE", "Fine-tune", "Seeds")
+ONLY_IN_THIS_TAB = ("by-class", "tsne-map", "claims")
+IS_IDLE = """() => new Promise((done) => setTimeout(done, 70)).then(() =>
+  document.querySelector('[data-test-script-state="notRunning"]') &&
+  !document.querySelector('[data-stale="true"]'))"""
+STALE_PANELS = """(fresh) => {
+  const gist = (root) => [root.textContent, ...[...root.querySelectorAll("img, image, .np-tiles")]
+    .map((each) => each.getAttribute("src") ?? each.getAttribute("href") ?? each.getAttribute("style"))];
+  const lines = (data) => data?.map(({ x, y, z }) => [x, y, z]);
+  return Object.entries(fresh).filter(([key, content]) => {
+    const shown = document.querySelector(`[data-panel="${key}"]`);
+    if (!shown) return true;
+    if (content.component === "sums") return false;
+    const template = Object.assign(document.createElement("template"), { innerHTML: content });
+    const [a, b] = content.figure
+      ? [lines(shown.data), lines(content.figure.data)] : [gist(shown), gist(template.content)];
+    return JSON.stringify(a) !== JSON.stringify(b);
+  }).map(([key]) => key);
+}"""
+
+
+class Walk:
+    def __init__(self, server, pages, seed):
+        self.server, self.pages, self.rng = server, pages, random.Random(seed)
+        self.page, self.done, self.faults = pages[0], Counter(), []
+        for page in pages:
+            page.goto(server.link(small()))
+            button(page, "Train").wait_for()
+            page.set_default_timeout(2500)
+
+    def take(self, count):
+        """A move whose control is not there, or goes before it is reached, is not counted."""
+        weights = {
+            self.change_page: 12,
+            self.press: 18,
+            self.train: 14,
+            self.pause_or_stop: 12,
+            self.edit_layer: 8,
+            self.choose: 10,
+            self.switch_data: 8,
+            self.switch_run: 5,
+            self.switch_view: 12,
+            self.click_picture: 8,
+            self.draw: 14,
+            self.delete: 14,
+            self.reload: 1,
+            self.switch_tab: 2,
+        }
+        while self.moves < count:
+            (move,) = self.rng.choices(list(weights), list(weights.values()))
+            try:
+                if move() is False:
+                    continue
+            except Gone:
+                self.done["(missed)"] += 1
+                continue
+            finally:
+                self.page.keyboard.press("Escape")
+            self.done[move.__name__] += 1
+            self._check(move)
+        return self
+
+    @property
+    def moves(self):
+        return sum(count for name, count in self.done.items() if not name.startswith("("))
+
+    def change_page(self):
+        here = urlsplit(self.page.url).path.strip("/").title() or "Train"
+        go_to(self.page, self.rng.choice([each for each in PAGES if each != here]))
+
+    def press(self):
+        return self._click_any(
+            '[data-testid="stButton"] button:enabled, [data-testid="stExpander"] summary, [data-testid^="stNumberInputStep"]:enabled, [data-testid="stCheckbox"] label'
+        )
+
+    def train(self):
+        return self._click_any(button(self.page, "Train").and_(self.page.locator(":enabled")))
+
+    def pause_or_stop(self):
+        buttons = (button(self.page, name) for name in ("Pause", "Stop", "Stop all"))
+        return self._click_any(next(buttons).or_(next(buttons)).or_(next(buttons)))
+
+    def edit_layer(self):
+        if self.rng.random() < 0.6:
+            return self._click_any('[data-panel="diagram"] button')
+        return self._pick_from(self.page.get_by_role("button", name="Add a layer"), "menuitem")
+
+    def choose(self):
+        return self._pick_from('[data-testid="stSelectbox"] input')
+
+    def switch_data(self):
+        return self._pick_from(self.page.get_by_role("combobox", name="Data", exact=True))
+
+    def switch_run(self):
+        return self._pick_from(".st-key-run-picker input")
+
+    def switch_view(self):
+        return self._click_any(
+            '[role="radio"][aria-checked="false"], [data-testid="stRadio"] [role="radiogroup"] label'
+        )
+
+    def click_picture(self):
+        return self._click_any(".np [data-pick], .np [data-place]")
+
+    def draw(self):
+        if not pad(self.page).count():
+            return False
+        stroke(self.page, [(x * self.rng.random() + 0.1, y) for x, y in SEVEN], steps=2)
+        return self.page.wait_for_timeout(250)  # the pad waits before it reports
+
+    def delete(self):
+        table = self.page.get_by_test_id("stDataFrame")
+        if not (self.page.url.startswith(f"{self.server.url}/runs") and table.count()):
+            return False
+        table.click(position={"x": 16, "y": 52})
+        self.page.wait_for_timeout(300)
+        self._settle()
+        if self._click_any('[data-testid="stPopoverButton"]:has-text("Delete")') is False:
+            return None  # the click took a tick away, which is a move too
+        button(self.page, "Delete for good").click()
+        self.done["(runs deleted)"] += 1
+        return None
+
+    def reload(self):
+        self.page.reload(timeout=60_000)
+        self.page.locator(".st-key-run-picker").wait_for(timeout=60_000)
+
+    def switch_tab(self):
+        self.page = self.pages[self.page is self.pages[0]]
+        self.page.bring_to_front()
+
+    def _click_any(self, controls):
+        controls = self.page.locator(controls) if isinstance(controls, str) else controls
+        controls = controls.locator("visible=true")
+        texts = controls.all_text_contents()
+        allowed = [n for n, text in enumerate(texts) if not any(word in text for word in AVOIDED)]
+        if not allowed:
+            return False
+        self.last = texts[number := self.rng.choice(allowed)]
+        return controls.nth(number).click()
+
+    def _pick_from(self, opener, role="option"):
+        if self._click_any(opener) is False:
+            return False
+        self.page.get_by_role(role).first.wait_for()
+        return self._click_any(self.page.get_by_role(role))
+
+    def _settle(self):
+        deadline = time.monotonic() + 90
+        while not self.page.evaluate(IS_IDLE):
+            assert time.monotonic() < deadline, "the page never came to rest"
+
+    def _check(self, move):
+        self._settle()
+        where = (
+            f"move {self.moves}, {move.__name__} ({getattr(self, 'last', '')!r}), {self.page.url}"
+        )
+        broken = self.page.get_by_text("Something went wrong").or_(
+            self.page.get_by_test_id("stException")
+        )
+        if broken.count():
+            self.faults.append(f"An exception at {where}")
+        elif stale := self._stale_panels():
+            self.faults.append(f"Stale {stale} at {where}")
+
+    def _stale_panels(self):
+        """Those that stay different from a fresh visit's, which itself stays the same."""
+        deadline, before = time.monotonic() + 6, None
+        while True:
+            address = urlsplit(self.page.url)
+            with Visitor(self.server).open(address.path[1:], parse_qsl(address.query)) as tab:
+                fresh = {k: each for k, each in tab.panels.items() if k not in ONLY_IN_THIS_TAB}
+            if before not in (None, fresh):
+                return []  # a run is training, so there is no one right picture
+            for _ in range(3):
+                if not (stale := self.page.evaluate(STALE_PANELS, fresh)):
+                    self.done["(pages compared)"] += 1
+                    return []
+                self.page.wait_for_timeout(100)
+            if time.monotonic() > deadline:
+                return stale
+            before = fresh
