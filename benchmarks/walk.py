@@ -19,8 +19,10 @@ def main(moves=2000, seed=0):
         serving(home, stderr=log) as server,
     ):
         browser = playwright.chromium.launch(executable_path=chromium.find(), args=chromium.FLAGS)
-        tabs, faults = browser.new_context(viewport={"width": 1366, "height": 768}), []
-        walk = Walk(server, [watched(tabs.new_page(), faults) for _ in range(2)], seed)
+        faults, screen = [], {"width": 1366, "height": 768}
+        # Windows, since the browser slows a tab that is behind another to a frame a second.
+        tabs = [watched(browser.new_page(viewport=screen), faults) for _ in range(2)]
+        walk = Walk(server, tabs, seed)
         walk.faults = faults
         while walk.moves < moves:
             known = len(faults)

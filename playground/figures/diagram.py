@@ -37,7 +37,8 @@ def diagram(
             )
         )
     look = "np-diagram np-deep" if len(cards) > MOST_LARGE_CARDS else "np-diagram"
-    return f'<div class="{look}" role="group" aria-label="The network" tabindex="0">{"".join(cards)}</div>'
+    about = 'role="group" aria-label="The network" tabindex="0"'  # it scrolls on a phone
+    return f'<div class="{look}" {about}>{"".join(cards)}</div>'
 
 
 def shape_text(shape: Shape) -> str:

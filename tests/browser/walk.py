@@ -18,13 +18,19 @@ from tests.support import small
 PAGES = ["Train"] * 4 + ["Inside", "Evaluate", "Draw", "Filters", "Data", "Runs", "Runs", "Lessons"]
 # Each of these is harmless, but takes seconds or opens a dialog of the browser's own.
 AVOIDED = ("Make the file", "Upload", "Camera", "Download", "Browse", "t-SNE", "Fine-tune", "Seeds")
+PRESSABLE = (
+    '[data-testid="stButton"] button:enabled',
+    '[data-testid="stExpander"] summary',
+    '[data-testid^="stNumberInputStep"]:enabled',
+    '[data-testid="stCheckbox"] label',
+)
 ONLY_IN_THIS_TAB = ("by-class", "tsne-map", "claims")
 IS_IDLE = """() => new Promise((done) => setTimeout(done, 70)).then(() =>
   document.querySelector('[data-test-script-state="notRunning"]') &&
   !document.querySelector('[data-stale="true"]'))"""
 STALE_PANELS = """(fresh) => {
   const gist = (root) => [root.textContent, ...[...root.querySelectorAll("img, image, .np-tiles")]
-    .map((each) => each.getAttribute("src") ?? each.getAttribute("href") ?? each.getAttribute("style"))];
+    .map((each) => ["src", "href", "style"].map((name) => each.getAttribute(name)))];
   const lines = (data) => data?.map(({ x, y, z }) => [x, y, z]);
   return Object.entries(fresh).filter(([key, content]) => {
     const shown = document.querySelector(`[data-panel="${key}"]`);
@@ -88,9 +94,7 @@ class Walk:
         go_to(self.page, self.rng.choice([each for each in PAGES if each != here]))
 
     def press(self):
-        return self._click_any(
-            '[data-testid="stButton"] button:enabled, [data-testid="stExpander"] summary, [data-testid^="stNumberInputStep"]:enabled, [data-testid="stCheckbox"] label'
-        )
+        return self._click_any(self.rng.choice(PRESSABLE))
 
     def train(self):
         return self._click_any(button(self.page, "Train").and_(self.page.locator(":enabled")))
@@ -114,9 +118,7 @@ class Walk:
         return self._pick_from(".st-key-run-picker input")
 
     def switch_view(self):
-        return self._click_any(
-            '[role="radio"][aria-checked="false"], [data-testid="stRadio"] [role="radiogroup"] label'
-        )
+        return self._click_any('[role="radio"][aria-checked="false"], [role="radiogroup"] label')
 
     def click_picture(self):
         return self._click_any(".np [data-pick], .np [data-place]")

@@ -9,7 +9,7 @@ const total = (values) => values.reduce((sum, value) => sum + value, 0);
 const largest = (values) => values.reduce((top, value) => Math.max(top, Math.abs(value)), 1e-9);
 const text = (value, digits = 3) => value.toFixed(digits).replace(/^-(?=.*[1-9])/, "−").replace("-", "");
 const colour = (share) => [...(share > 0 ? ORANGE : BLUE), Math.abs(share)];
-const tint = (share) => `background:rgba(${colour(share * 0.75)})`;
+const tint = (share) => `background:rgba(${colour(share * 0.6)})`;
 
 function unpack({ shape: [height, width, depth], float32 }) {
   const values = new Float32Array(Uint8Array.from(atob(float32), (c) => c.charCodeAt(0)).buffer);
