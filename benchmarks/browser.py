@@ -119,7 +119,7 @@ def looking(page, when, target):
     go_to(page, "Evaluate")
     expect(panel(page, "left-chart").locator(".nsewdrag")).to_be_visible()
     times = [
-        milliseconds(page, lambda n=n: click_cell(page, n, n), "right", f"class {n} taken for {n}")
+        milliseconds(page, lambda n=n: click_cell(page, n, n), "right", f"{n}, predicted {n}")
         for n in range(10)
     ]
     row(f"Choose a cell, {when}", target, spread(times))

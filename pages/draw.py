@@ -7,7 +7,7 @@ from playground.ui.live import Live
 run = shown.run_for_page("Draw for the network")
 source = run.latest().data_set
 if not source.is_image:
-    shown.offer_reader(f"This network learned {source.title}, which are not pictures.")
+    shown.offer_reader(f"This network reads rows of numbers ({source.title}), not pictures.")
 
 pad, answer, probing = st.columns([1, 1, 1.1], gap="medium")
 with pad:

@@ -16,6 +16,6 @@ run = workspace().run
 with st.container():
     editor.editor(problem)
     offer_download(source)
-    if run and run.is_over and run.experiment != experiment:
+    if run and run.is_over and run.experiment != experiment and not problem:
         st.caption("The curves are from a run with other settings. Press Train to try these.")
 watching.watch(run, experiment)

@@ -12,6 +12,7 @@ class Limits:
     parameters: int
     batch_bytes: float  # for the outputs of all layers
     batch_multiply_adds: float  # a step cannot be interrupted, so others wait for it
+    sample_multiply_adds: float  # nor can the scoring of a whole split
     generated_digits: float
     snapshot_bytes: float  # of one run
     runs_at_once: float
@@ -27,6 +28,7 @@ ALONE = Limits(
     parameters=10_000_000,
     batch_bytes=1e9,
     batch_multiply_adds=math.inf,
+    sample_multiply_adds=math.inf,
     generated_digits=math.inf,
     snapshot_bytes=120e6,
     runs_at_once=math.inf,
@@ -41,6 +43,7 @@ IN_CLASS = Limits(
     parameters=1_000_000,
     batch_bytes=200e6,
     batch_multiply_adds=2e9,
+    sample_multiply_adds=1e7,
     generated_digits=2000,
     snapshot_bytes=12e6,
     runs_at_once=8,

@@ -45,7 +45,7 @@ def seat(room, nickname):
 def finish(desk, experiment):
     run = desk.start(experiment, None, 0)
     while not run.is_over:
-        run.take_turn(InProcess(), desk.keeper.referee)
+        run.take_turn(InProcess(), desk.keeper.on_scored)
     desk.keeper.save(run)
     return run
 
@@ -76,7 +76,7 @@ def test_one_learners_runs_and_data_are_out_of_anothers_reach(room):
     with pytest.raises(PlaygroundError, match="own data"):
         bee.start(run.experiment, None, 0)
     with pytest.raises(PlaygroundError, match="not on this computer"):
-        splits_of(read_file(io.BytesIO(files.keras_file(run.model)), bee.owner).experiment)
+        splits_of(read_file(io.BytesIO(files.keras_file(run.model)), bee.data_name).experiment)
     bee.delete_data(run.experiment.data.name)
     assert run.experiment.data.name in ant.data_sets()
 
@@ -85,7 +85,11 @@ def test_the_teachers_data_reaches_learners_only_once_it_is_handed_out(room):
     ant, experiment = seat(room, "ant"), own_digits(room.desk(TEACHER))
     assert ant.with_own_data(experiment) != experiment
     room.hand_out(experiment)
-    assert finish(ant, experiment).test_accuracy > 0.3
+    run = finish(ant, experiment)
+    assert run.test_accuracy > 0.3
+    assert (
+        read_file(io.BytesIO(files.keras_file(run.model)), ant.data_name).experiment == experiment
+    )
 
 
 def test_a_challenge_ranks_by_validation_and_hides_the_test_scores_until_it_ends(room):
@@ -95,7 +99,7 @@ def test_a_challenge_ranks_by_validation_and_hides_the_test_scores_until_it_ends
     finish(ant, small(epochs=1))
     finish(bee, small([{"kind": "dense", "units": 64}], epochs=20))  # too large
     finish(bee, small(epochs=20, seed=1))  # it trained on the others' validation samples
-    assert good.test_accuracy is None and ant.hides_test(good)
+    assert ant.test_accuracy(good) is None
     assert {row["test_accuracy"] for row in rows(results.runs_csv(room))} == {""}
     during = rows(results.challenges_csv(room))
     assert [(row["nickname"], row["test_accuracy"]) for row in during] == [
@@ -105,15 +109,16 @@ def test_a_challenge_ranks_by_validation_and_hides_the_test_scores_until_it_ends
     assert float(during[1]["validation_accuracy"]) == weak.validation_accuracy
 
     room.end_challenge()
-    again = finish(ant, small(epochs=6))
     after = rows(results.challenges_csv(Room(Idle())))  # as after a restart
-    assert float(after[0]["test_accuracy"]) == again.test_accuracy
+    assert float(after[0]["test_accuracy"]) == ant.test_accuracy(good)
 
 
 def test_each_limit_is_named_when_it_is_reached(room, monkeypatch):
     ant = seat(room, "ant")
     with pytest.raises(PlaygroundError, match="the limit is 1,000,000"):
         ant.start(small([{"kind": "dense", "units": 1000}] * 2), None, 0)
+    with pytest.raises(PlaygroundError, match="one sample takes"):
+        ant.start(small([{"kind": "conv", "filters": 200, "padding": "same"}] * 2), None, 0)
     paused = ant.start(small(), None, 0, paused=True)
     paused.take_turn(InProcess())
     ant.start_race("Race", [("a", small())] * 8, None, 0)

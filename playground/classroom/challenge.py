@@ -32,13 +32,14 @@ class Challenge(BaseModel):
         data = data_set(self.start.data).title
         return f"Best accuracy on {data} with at most {self.most_parameters:,} parameters"
 
+    def shares_splits_with(self, experiment: Experiment) -> bool:
+        """With another seed, it would train on samples that the others are judged on."""
+        ours = self.start.data, self.start.training.seed
+        return (experiment.data, experiment.training.seed) == ours
+
     def objection(self, experiment: Experiment) -> str | None:
         """Why a run of this would not count."""
-        # With another seed it would train on samples that the others are judged on.
-        if (experiment.data, experiment.training.seed) != (
-            self.start.data,
-            self.start.training.seed,
-        ):
+        if not self.shares_splits_with(experiment):
             return "its data, splits or seed differ from the challenge's"
         if (parameters := architecture_of(experiment).parameters) > self.most_parameters:
             return f"it has {parameters:,} parameters"

@@ -27,7 +27,7 @@ class Desk(Lab):
     def __init__(self, room: Room, member: Member, workshop: Workshop) -> None:
         super().__init__(workshop, home.folder(f"people/{member.id}"), owner=member.id)
         self._room, self.member = room, member
-        self.keeper.referee = self._referee
+        self.keeper.on_scored = self._enter
         self.page, self.seen_at = "", -float("inf")
 
     @property
@@ -41,20 +41,19 @@ class Desk(Lab):
         given = {name: own.find(name) for name in sorted(self._room.shared_data())}
         return super().data_sets() | {name: each for name, each in given.items() if each}
 
-    def with_own_data(self, experiment: Experiment) -> Experiment:
-        is_shared = experiment.data.name in self._room.shared_data()
-        return experiment if is_shared else super().with_own_data(experiment)
+    def data_name(self, name: str) -> str:
+        return name if name in self._room.shared_data() else super().data_name(name)
 
     def delete_data(self, name: str) -> None:
         if name in self._room.shared_data():
             raise PlaygroundError("It was given to the class, whose runs need it, so it must stay.")
         super().delete_data(name)
 
-    def hides_test(self, run: Run) -> bool:
+    def hides_test(self, data: str) -> bool:
         challenge = self._room.challenge
         if challenge is None or not challenge.is_open:
             return False
-        return run.experiment.data.name == challenge.start.data.name
+        return own.renamed_for("", data) == own.renamed_for("", challenge.start.data.name)
 
     def clear(self) -> None:
         for summary in self.store.summaries():
@@ -62,14 +61,12 @@ class Desk(Lab):
         for name in own.everything(self.owner):
             super().delete_data(name)
 
-    def _referee(self, run: Run, test_accuracy: float) -> bool:
-        challenge, validation = self._room.challenge, run.validation_accuracy
-        is_whole = run.ending is Status.FINISHED
-        if challenge and challenge.admits(run) and is_whole and validation is not None:
+    def _enter(self, run: Run) -> None:
+        challenge = self._room.challenge
+        if challenge and challenge.admits(run) and run.ending is Status.FINISHED:
             entry = Entry(
-                validation_accuracy=validation,
-                test_accuracy=test_accuracy,
+                validation_accuracy=run.validation_accuracy or 0,
+                test_accuracy=run.test_accuracy or 0,
                 parameters=architecture_of(run.experiment).parameters,
             )
             self._room.enter(challenge, self.member, entry)
-        return not self.hides_test(run)

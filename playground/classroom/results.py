@@ -46,7 +46,7 @@ def runs_csv(room: Room) -> bytes:
     rows = (
         (learner.nickname, *(getattr(summary, column) for column in RUN_COLUMNS))
         for learner in room.learners
-        for summary in reversed(room.desk(learner).store.summaries())
+        for summary in reversed(room.desk(learner).listing())
     )
     return _csv(("nickname", *RUN_COLUMNS), rows)
 

@@ -9,7 +9,7 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from playground.data.catalog import data_set
+from playground.data.catalog import data_set, data_sets
 from playground.data.downloads import download
 from playground.engine.reading import ModelFile, read_file
 from playground.engine.records import Model
@@ -54,7 +54,7 @@ def _from_file(path: Path, scaling: str | None, data: DataFor | None) -> Model:
     if file.experiment:
         return file.model(file.experiment)
     with Worker("command", environment=CPU_ONLY) as worker:
-        candidates = [data(file)] if data else adopting.at_hand()
+        candidates = [data(file)] if data else adopting.at_hand(data_sets())
         found = adopting.trials(file, path.stem, worker.ask, candidates)
     asked = next((trial for trial in found if trial.scaling == scaling), None)
     # Without DATA to go by, a poor score means that it learned something we do not have.

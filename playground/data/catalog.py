@@ -4,35 +4,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
-import numpy as np
-
 from playground.data import images, own, points
-from playground.data.samples import Samples, TrainAndTest
+from playground.data.samples import TrainAndTest
 from playground.data.source import DIGITS, DataSet
 from playground.errors import PlaygroundError
 from playground.experiment import Data
-
-TEST_POINTS = 10_000
 
 
 def _kept(read: Callable[[], TrainAndTest]) -> Callable[[Data, int], TrainAndTest]:
     read_once = cache(read)
     return lambda data, seed: read_once()
-
-
-def _plane(
-    title: str,
-    pattern: Callable[[int, Data, np.random.Generator], points.Points],
-    settings: tuple[str, ...] = ("points", "noise"),
-) -> DataSet:
-    def load(data: Data, seed: int) -> TrainAndTest:
-        # Separate streams: no seed's training points can be the test points.
-        train = pattern(data.points, data, np.random.default_rng([1, seed]))
-        test = pattern(TEST_POINTS, data, np.random.default_rng([2]))
-        return Samples.of(*train), Samples.of(*test)
-
-    credit = "Generated on this computer."
-    return DataSet(title, credit, "points", (2,), ("A", "B"), 0, load, settings=settings)
 
 
 DATA_SETS = {
@@ -86,16 +67,7 @@ DATA_SETS = {
         _kept(images.cifar10),
         files=(images.CIFAR_FILE,),
     ),
-    "tumours": replace(
-        _plane("Simulated tumours", points.tumours, settings=("points",)),
-        classes=("benign", "malignant"),
-        features=("age (scaled)", "tumour size"),
-    ),
-    "moons": _plane("Moons", points.moons),
-    "circles": _plane("Circles", points.circles),
-    "xor": _plane("XOR", points.xor),
-    "spirals": _plane("Spirals", points.spirals),
-    "blobs": _plane("Blobs", points.blobs, settings=("points", "noise", "classes")),
+    **points.POINT_SETS,
 }
 
 

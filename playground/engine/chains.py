@@ -152,13 +152,17 @@ def _layer(kind: str, config: Config) -> ours.Layer:
         return ours.Pool.parse({"mode": mode, "size": _square(config, "pool_size")})
     if kind in ("GlobalMaxPooling2D", "GlobalAveragePooling2D"):
         return ours.GlobalPool(mode=mode)
-    if kind == "Dense":
-        return ours.Dense.parse({"units": config["units"], "activation": "none"})
     if kind == "Dropout":
         return ours.Dropout(rate=min(config["rate"], 0.9))
     if kind == "BatchNormalization":
         _require(config["axis"] in (-1, 3) and not config.get("renorm"), "its axis is not the last")
         return ours.BatchNorm()
+    # Any other kind of ours needs no case here, if its settings have the same names as Keras's.
+    for each in ours.LAYER_KINDS:
+        if each.parse({}).in_keras()[0] == kind:
+            names = set(each.model_fields) - {"activation"}
+            layer = each.parse({name: config[name] for name in names & set(config)})
+            return layer.changed(activation="none") if hasattr(layer, "activation") else layer
     raise UnsupportedError("that is not a kind of layer that the playground has")
 
 

@@ -7,7 +7,9 @@ import re
 import zipfile
 import zlib
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -36,6 +38,8 @@ DAMAGE = (
     AttributeError,
     RecursionError,
 )
+Rename = Callable[[str], str]
+_unowned = partial(own.renamed_for, "")
 
 
 @dataclass(frozen=True)
@@ -74,8 +78,8 @@ class ModelFile:
         return Model(experiment.changed(layers=self.architecture.layers), self.weights | scaling)
 
 
-def read_file(file: Path | IO[bytes], owner: str = "") -> ModelFile:
-    """Where it names someone's own data, that is taken to mean `owner`'s copy of it."""
+def read_file(file: Path | IO[bytes], data_name: Rename = _unowned) -> ModelFile:
+    """Where it names someone's own data, `data_name` says what that is called here."""
     try:
         with zipfile.ZipFile(file) as archive:
             for entry in archive.infolist():
@@ -86,7 +90,7 @@ def read_file(file: Path | IO[bytes], owner: str = "") -> ModelFile:
                     )
             config = json.loads(archive.read("config.json"))
             experiment = (
-                _experiment(json.loads(archive.read(NOTES)), owner)
+                _experiment(json.loads(archive.read(NOTES)), data_name)
                 if NOTES in archive.namelist()
                 else None
             )
@@ -105,12 +109,12 @@ def read_model(path: Path) -> Model:
     return found.model(found.experiment)
 
 
-def _experiment(notes: dict[str, Any], owner: str) -> Experiment:
+def _experiment(notes: dict[str, Any], data_name: Rename) -> Experiment:
     if notes["format"] != FORMAT:
         raise PlaygroundError("It is from a newer Neural Playground. Upgrade to open it.")
     experiment = Experiment.parse(notes["experiment"])
     if own.is_own(experiment.data.name):
-        name = own.renamed_for(owner, experiment.data.name)
+        name = data_name(experiment.data.name)
         own.remember(name, notes["data"])
         return experiment.with_settings("data", name=name)
     return experiment

@@ -128,11 +128,14 @@ class Architecture:
                 f"and the limit is {limits().batch_bytes / 1e6:,.0f} MB: "
                 "use a smaller batch, or fewer filters here",
             )
-        if (work := self.multiply_adds * batch_size) > limits().batch_multiply_adds:
-            costs = [stage.multiply_adds for stage in self.stages]
-            raise LayerError(
-                costs.index(max(costs)),
-                f"a batch of {batch_size:,} takes {work / 1e6:,.0f} million multiply-adds, and the "
-                f"limit in a class is {limits().batch_multiply_adds / 1e6:,.0f} million: "
-                "use a smaller batch, or make this layer smaller",
-            )
+        costs, most = [stage.multiply_adds for stage in self.stages], limits()
+        for what, work, limit, remedy in (
+            ("sample", sum(costs), most.sample_multiply_adds, "use fewer filters, or pool sooner"),
+            ("batch", sum(costs) * batch_size, most.batch_multiply_adds, "use a smaller batch"),
+        ):
+            if work > limit:
+                raise LayerError(
+                    costs.index(max(costs)),
+                    f"one {what} takes {work / 1e6:,.1f} million multiply-adds, and the limit in "
+                    f"a class is {limit / 1e6:,.0f} million: {remedy}",
+                )

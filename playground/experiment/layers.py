@@ -1,7 +1,9 @@
 """The kinds of layer. Each knows its own arithmetic, and which Keras layer it stands for."""
 
 import math
-from typing import Annotated, Any, ClassVar, Literal, get_args
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -38,6 +40,7 @@ class Layer(Settings):
     title: ClassVar[str]
     explanation: ClassVar[str]
     needs_maps: ClassVar[bool] = False
+    kind: str  # its name in links and files
 
     def summary(self) -> str:
         raise NotImplementedError
@@ -196,7 +199,7 @@ class Dense(Layer):
 
 class Dropout(Layer):
     title = "Dropout"
-    explanation = "Silences random units while training, so that none is relied on too much."
+    explanation = "Silences random units, only while training, so that none is relied on too much."
 
     kind: Literal["dropout"] = "dropout"
     rate: float = Field(
@@ -231,5 +234,8 @@ class BatchNorm(Layer):
         return math.prod(shape)
 
 
-AnyLayer = Conv | Pool | GlobalPool | Dense | Dropout | BatchNorm
-LAYER_KINDS: tuple[type[AnyLayer], ...] = get_args(AnyLayer)
+LAYER_KINDS = tuple(Layer.__subclasses__())
+if TYPE_CHECKING:
+    AnyLayer = Layer
+else:
+    AnyLayer = reduce(or_, LAYER_KINDS)

@@ -28,7 +28,8 @@ class Curves:
         def line(name: str, steps: np.ndarray, values: np.ndarray, **style: Any) -> dict[str, Any]:
             return self._line(name, steps, 1 - values if measure == "Error" else values, **style)
 
-        scores = self.history.epochs if self.by_epoch else self.history.checks
+        epochs, checks = self.history.epochs, self.history.checks
+        scores = epochs if self.by_epoch or len(epochs) > len(checks) else checks
         table = np.array([(each.step, each.loss, each.accuracy) for each in scores]).reshape(-1, 3)
         if self.by_epoch:
             means = self.history.training_by_epoch()[:, column]
@@ -45,10 +46,11 @@ class Curves:
         traces.append(line("Validation", table[:, 0], table[:, 1 + column], color=colours.ORANGE))
         number_format = {"tickformat": ".3~g" if measure == "Loss" else ".3~p"}
         number_format["hoverformat"] = ".4f" if measure == "Loss" else ".2%"
+        empty = {} if len(self.history.batches) else {"range": [0, 1]}
         # Accuracy crowds against 100%, where a log scale shows nothing; error is the view for that.
         is_log = self.log_scale and measure != "Accuracy"
         return self._figure(
-            traces, axis(measure, type="log" if is_log else "linear", **number_format)
+            traces, axis(measure, type="log" if is_log else "linear", **number_format, **empty)
         )
 
     def layer_sizes(self, of: Literal["weight", "gradient"], titles: dict[str, str]) -> Figure:

@@ -148,7 +148,7 @@ def feature_table(
         (*(f"{value:.4g}" for value in values[:shown]), classes[label], *notes[n : n + 1])
         for n, (values, label) in enumerate(zip(samples.inputs, samples.labels, strict=True))
     ]
-    return table((*features[:shown], "Label", *["Network"] * any(notes)), rows)
+    return table((*features[:shown], "Label", *["Prediction"] * any(notes)), rows)
 
 
 def heading(text: str) -> str:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground.data.catalog import data_set, data_sets
+from playground.data.catalog import data_set
+from playground.data.source import DataSet
 from playground.data.splits import split
 from playground.engine import tasks
 from playground.engine.reading import ModelFile
@@ -41,8 +42,8 @@ class Trial:
         return f"{self.model.data_set.title}: {SCALINGS[self.scaling].lower()}"
 
 
-def at_hand(owner: str = "") -> list[Data]:
-    return [Data(name=name) for name, each in data_sets(owner).items() if each.is_here]
+def at_hand(known: dict[str, DataSet]) -> list[Data]:
+    return [Data(name=name) for name, each in known.items() if each.is_here]
 
 
 def trials(

@@ -2,7 +2,6 @@
 
 import pickle
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -32,16 +31,19 @@ class Cluster(Executor):
         self._client = self._connect()
         self._calls = ThreadPoolExecutor(MOST_LANES + 1, thread_name_prefix="cluster")
         self._devices: dict[str, list[str]] = {}  # by worker
-        self._workers: tuple[float, list[str]] = 0, []
+        self.workers: list[str] = list(self._client.nthreads())
+        self._closed = threading.Event()
+        threading.Thread(target=self._keep_count, daemon=True).start()
 
     def lanes(self) -> list[Executor]:
         """Itself, once for each slice that it can take at a time."""
-        return [self] * min(max(len(self._addresses()), 1), MOST_LANES)
+        return [self] * min(max(len(self.workers), 1), MOST_LANES)
 
     def submit(self, function: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
         return self._calls.submit(self._call, function, args)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._closed.set()
         self._calls.shutdown(wait=False, cancel_futures=True)
         self._client.close()
 
@@ -87,18 +89,15 @@ class Cluster(Executor):
 
     def _every_device(self) -> list[str]:
         """A GPU if any worker has one. A slice that lands on another uses the CPU there."""
-        workers = self._addresses() or [""]
+        workers = self.workers or [""]
         for worker in set(workers) - set(self._devices):
             self._devices[worker] = self._answer(tasks.devices, [], worker or None)
         return max((self._devices[worker] for worker in workers), key=len)
 
-    def _addresses(self) -> list[str]:
-        if time.monotonic() > self._workers[0] + 1:
-            self._workers = time.monotonic(), self._workers[1]
-            with suppress(OSError, RuntimeError):  # the next call will report a lost connection
-                if self._client.status == "running":
-                    self._workers = time.monotonic(), list(self._client.nthreads())
-        return self._workers[1]
+    def _keep_count(self) -> None:
+        while not self._closed.wait(1):
+            with suppress(Exception):  # the next call will report a lost connection
+                self.workers = list(self._client.nthreads())
 
     def _connect(self) -> Any:
         try:

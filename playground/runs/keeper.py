@@ -2,21 +2,22 @@
 
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from playground.errors import PlaygroundError
 from playground.limits import limits
-from playground.runs.run import Referee, Run, Status
+from playground.runs.run import Run, Status
 from playground.runs.store import DiskError, Store
 
 UNWATCHED = "It paused because nobody was watching, which gives others a turn. Press Resume."
 
 
 class Keeper:
-    def __init__(self, store: Store, referee: Referee | None = None) -> None:
+    def __init__(self, store: Store) -> None:
         self.runs: list[Run] = []  # those with work to do, or with changes that are not yet saved
         self.lock = threading.RLock()  # held while a run is saved or dropped
-        self.referee = referee
+        self.on_scored: Callable[[Run], object] | None = None
         self._store = store
         self._saved_at: dict[str, float] = {}
 

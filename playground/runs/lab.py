@@ -7,6 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
@@ -26,7 +27,8 @@ from playground.limits import limits
 from playground.runs import shipped
 from playground.runs.keeper import Keeper
 from playground.runs.run import Run, Status
-from playground.runs.store import DiskError, Store
+from playground.runs.snapshots import MOST_SNAPSHOTS
+from playground.runs.store import UNFINISHED, DiskError, Store, Summary
 from playground.runs.workshop import Workshop
 
 if TYPE_CHECKING:
@@ -86,7 +88,7 @@ class Lab:
     def start(
         self, experiment: Experiment, device: str | None, least_seconds: float, paused: bool = False
     ) -> Run:
-        self._check_room(runs=1)
+        self._check_room(1, _disk_needed(experiment))
         run = Run.to_train(self.with_own_data(experiment), experiment.name, device)
         run.pace.least_seconds = least_seconds
         if paused:
@@ -102,7 +104,7 @@ class Lab:
         kind: str = "",
     ) -> list[Run]:
         """The race's id begins with `kind`, by which a lesson finds its own."""
-        self._check_room(runs=len(entrants))
+        self._check_room(len(entrants), sum(_disk_needed(each) for _, each in entrants))
         when = time.strftime("%d %b %H:%M")
         race = {"id": kind + secrets.token_hex(4), "title": f"{title} · {when}"}
         runs = []
@@ -115,7 +117,7 @@ class Lab:
         return [self._add(run) for run in runs]
 
     def adopt(self, model: Model, name: str) -> Run:
-        self._check_room()
+        self._check_room(more_bytes=4 * model.architecture.parameters)
         return self._add(
             Run.ready_made(Model(self.with_own_data(model.experiment), model.weights), name)
         )
@@ -145,9 +147,21 @@ class Lab:
             self.keeper.drop(id)
             self._open.pop(id, None)
 
-    def hides_test(self, run: Run) -> bool:
-        """Whether its test score must stay unknown for now, as it must during a challenge."""
+    def listing(self, most: int = -1) -> list[Summary]:
+        """The stored runs as they are to be shown, the newest first."""
+        titles, rows = {name: each.title for name, each in self.data_sets().items()}, []
+        for each in self.store.summaries(most):
+            score = None if self.hides_test(each.data) else each.test_accuracy
+            status, data = self._status(each), titles.get(each.data, each.data)
+            rows.append(replace(each, status=str(status), data=data, test_accuracy=score))
+        return rows
+
+    def hides_test(self, data: str) -> bool:
+        """Whether test scores on this data must stay unknown for now, as during a challenge."""
         return False
+
+    def test_accuracy(self, run: Run) -> float | None:
+        return None if self.hides_test(run.experiment.data.name) else run.test_accuracy
 
     def test_probabilities(self, run: Run) -> np.ndarray:
         if (known := run.test_probabilities) is not None:
@@ -160,9 +174,12 @@ class Lab:
     def data_sets(self) -> dict[str, DataSet]:
         return data_sets(self.owner)
 
-    def with_own_data(self, experiment: Experiment) -> Experiment:
+    def data_name(self, name: str) -> str:
         """A link or a file that names someone's data means this person's copy, if they have one."""
-        name = own.renamed_for(self.owner, experiment.data.name)
+        return own.renamed_for(self.owner, name)
+
+    def with_own_data(self, experiment: Experiment) -> Experiment:
+        name = self.data_name(experiment.data.name)
         is_same = name == experiment.data.name
         return experiment if is_same else experiment.with_settings("data", name=name)
 
@@ -190,13 +207,27 @@ class Lab:
                 "or wait for some to finish."
             )
         with suppress(DiskError):
-            if self.disk_bytes() + more_bytes > most.disk_bytes:
+            if more_bytes and self.disk_bytes() + more_bytes > most.disk_bytes:
                 raise PlaygroundError(
                     f"Your runs and data would take over {most.disk_bytes / 1e6:.0f} MB, which is "
                     "your share of the disk. Delete some, on the Runs and Data pages."
                 )
 
+    def _status(self, summary: Summary) -> str:
+        if (run := self._open.get(summary.id)) and self.store.is_current(run):
+            return run.status
+        if summary.status != UNFINISHED:
+            return summary.status
+        is_fresh = time.time_ns() - summary.saved < 10e9  # so a command must be training it
+        return Status.TRAINING if is_fresh else Status.PAUSED
+
     def _add(self, run: Run) -> Run:
         self._open[run.id] = run
         self.keeper.add(run)
         return run
+
+
+def _disk_needed(experiment: Experiment) -> int:
+    """At most: the weights, the best epoch's, two slots of the optimizer's, and the snapshots."""
+    weights = 4 * architecture_of(experiment).parameters
+    return int(4 * weights + min(MOST_SNAPSHOTS * weights, limits().snapshot_bytes))

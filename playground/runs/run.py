@@ -19,8 +19,6 @@ from playground.experiment import Experiment
 from playground.runs import snapshots
 from playground.runs.pace import Pace
 
-Referee = Callable[["Run", float], bool]  # hears a test accuracy; says if the run may keep it
-
 
 class Status(StrEnum):
     TRAINING = "Training"
@@ -134,7 +132,9 @@ class Run:
         best = self.state and self.state.best
         if best and self.ending is Status.FINISHED:
             return self.history.epochs[best.epoch - 1].accuracy
-        scores = (self.history.epochs if self.ending else ()) or self.history.checks
+        epochs = self.history.epochs
+        is_whole = self.ending and epochs and epochs[-1].step == self.step
+        scores = epochs if is_whole else self.history.checks
         return scores[-1].accuracy if scores else None
 
     def latest(self) -> Model:
@@ -191,10 +191,15 @@ class Run:
         self.test_probabilities, self.note = None, ""
         self.target, self.ending, self.outcome = self.course.end, None, None
 
-    def take_turn(self, worker: Executor, referee: Referee | None = None) -> None:
+    def take_turn(
+        self, worker: Executor, on_scored: Callable[["Run"], object] | None = None
+    ) -> None:
         """Do the next short piece of work."""
         if self.ending:
-            self._finish(worker, referee)
+            self._score(worker)
+            if on_scored:
+                on_scored(self)
+            self.outcome = self.ending
         elif self.state is None or not self._has_begun:
             self._begin(worker)
         else:
@@ -250,7 +255,7 @@ class Run:
             self.history += replace(result.history, clock=clock)
             self.preview, self.state = result.preview, result.state
 
-    def _finish(self, worker: Executor, referee: Referee | None) -> None:
+    def _score(self, worker: Executor) -> None:
         if self.state and self.device:
             best = self.state.best
             if best and self.ending is Status.FINISHED:
@@ -260,7 +265,5 @@ class Run:
                     tasks.advance, self.experiment, self.state, self.course, 0, self.device
                 )
                 self.preview = look.result().preview
-            answers = worker.submit(tasks.score_test, self.latest(), self.device).result()
-            if not referee or referee(self, splits_of(self.experiment).test.accuracy_of(answers)):
-                self.test_probabilities = answers
-        self.outcome = self.ending
+            scoring = worker.submit(tasks.score_test, self.latest(), self.device)
+            self.test_probabilities = scoring.result()

@@ -68,7 +68,11 @@ class Scheduler:
                 lanes += 1
             keepers = self._busy_keepers()
             for keeper in keepers:  # in a crowd, a run gains less between saves, so save less often
-                keeper.look_after(SAVE_SECONDS * max(1, len(keepers) / 5))
+                try:
+                    keeper.look_after(SAVE_SECONDS * max(1, len(keepers) / 5))
+                except Exception:  # one person's fault must not end everyone's saving
+                    logging.getLogger(__name__).exception("Could not save a run")
+                    self._closed.wait(1)
             self._closed.wait(IDLE_SECONDS)
 
     def _feed(self, lane: int) -> None:
@@ -97,9 +101,10 @@ class Scheduler:
             return overdue_since, self._used[keeper], self._last_turns.get(run, (0,))[0]
 
         def can_go(run: Run) -> bool:
-            is_at_home = self._last_turns.get(run, (0, trainer))[1] is trainer
-            is_free = not run.has_turn and run.pace.due <= now
-            return is_free and (is_at_home or run.pace.seconds > WORTH_MOVING_SECONDS)
+            when, where = self._last_turns.get(run, (0, trainer))
+            is_stuck = now > when + 2 * OVERDUE_SECONDS
+            may_move = run.pace.seconds > WORTH_MOVING_SECONDS or is_stuck
+            return not run.has_turn and run.pace.due <= now and (where is trainer or may_move)
 
         with self._lock:
             keepers = self._busy_keepers()
@@ -121,7 +126,7 @@ class Scheduler:
         try:
             if run.ending:  # saved before its score is shown, so what has finished is never lost
                 keeper.save(run)
-            run.take_turn(trainer, keeper.referee)
+            run.take_turn(trainer, keeper.on_scored)
         except Exception as error:  # one run's fault must not end the others
             if self._closed.is_set():
                 return

@@ -23,6 +23,7 @@ from playground.errors import PlaygroundError
 from playground.runs import checkpoints
 from playground.runs.run import Run
 
+UNFINISHED = "Unfinished"  # paused, or being trained by some process
 DAMAGE = (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile)
 
 
@@ -172,7 +173,7 @@ class Store:
             run.name,
             run.created,
             run.experiment.data.name,
-            run.outcome or run.ending or "Unfinished",
+            run.outcome or run.ending or UNFINISHED,
             run.step / run.steps_per_epoch,
             architecture_of(run.experiment).parameters,
             run.validation_accuracy,

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from functools import cached_property, partial
+from itertools import cycle
 from typing import Any, TypeVar
 
 import numpy as np
@@ -25,19 +26,20 @@ class Workshop:
     def __init__(self, cluster: str | None = None) -> None:
         warm_up = partial(tasks.warm_up, recipes()[DEFAULT].experiment)
         self._trainers: Callable[[], Sequence[Executor]]
+        self._has_trainers: Callable[[], bool] = lambda: True
         if cluster:
             from playground.runs.cluster import Cluster  # Dask is an extra
 
             dask = Cluster(cluster)
             self._executors: Sequence[Executor] = [dask]
-            self._trainers = dask.lanes
+            self._trainers, self._has_trainers = dask.lanes, lambda: bool(dask.workers)
         else:
             self._executors = _local_trainers(warm_up)
             self._trainers = lambda: self._executors
         # Training yields the processor to pages and predictions, and they never queue behind it.
         self.predictor = Worker("predictor", niceness=1, environment=CPU_ONLY)
         self.scheduler = Scheduler(self._trainers)
-        self._studying = threading.Lock()
+        self._studying, self._on_duty = threading.Lock(), cycle(self._executors)
         self._devices = self._executors[0].submit(tasks.devices)
         self._warm = [each.submit(warm_up) for each in self._executors][-1]
         self._devices.add_done_callback(lambda _: self._wake_predictor())
@@ -52,8 +54,12 @@ class Workshop:
     def reader(self) -> Run:
         return shipped.run()
 
-    def is_warm(self) -> bool:
-        return self._warm.done()
+    @property
+    def waiting_for(self) -> str | None:
+        """Why no run can begin yet, if none can."""
+        if not self._has_trainers():
+            return "the cluster has no workers, so start one with `dask worker`"
+        return None if self._warm.done() else "Keras is starting, which takes a few seconds"
 
     def when_warm(self, action: Callable[[], object]) -> None:
         self._warm.add_done_callback(lambda _: action())
@@ -64,10 +70,10 @@ class Workshop:
 
     def study(self, task: Callable[..., T], *arguments: Any) -> T:
         """A question about thousands. In a class, it must not hold up the others' drawings."""
-        if not in_classroom():
+        if not in_classroom() or self.waiting_for:
             return self.ask(task, *arguments)
-        with self._studying:  # one at a time, so that the trainer's slices get in between
-            return self._executors[-1].submit(task, *arguments).result()
+        with self._studying:  # one at a time, so that slices get in between
+            return next(self._on_duty).submit(task, *arguments).result()
 
     def close(self) -> None:
         self.scheduler.close()

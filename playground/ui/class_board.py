@@ -77,7 +77,7 @@ def _rows(desk: Desk) -> list[tuple[object, ...]]:
     ]
     rows = rows or [
         (*who, each.name, each.status, _percent(each.validation_accuracy), "")
-        for each in desk.store.summaries(1)
+        for each in desk.listing(1)
     ]
     return rows or [(*who, "–", "–", "–", "")]
 

@@ -83,9 +83,9 @@ def challenge(room: Room) -> None:
 
 def downloads(room: Room) -> None:
     st.markdown("The places in every challenge. Test scores appear once a challenge has ended.")
-    files.offer("Download challenges.csv", "challenges.csv", results.challenges_csv(room))
+    files.offer("Download challenges.csv", "challenges.csv", lambda: results.challenges_csv(room))
     st.markdown("Every run that the learners have kept.")
-    files.offer("Download runs.csv", "runs.csv", results.runs_csv(room))
+    files.offer("Download runs.csv", "runs.csv", lambda: results.runs_csv(room))
 
 
 def _hand_out(room: Room) -> None:

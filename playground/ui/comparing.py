@@ -36,8 +36,11 @@ def compare(runs: list[Run]) -> None:
         show(pictures.heading("Settings that differ") + differences, "differences")
         if len(runs) == 2:
             _disagreements(*runs)
-    if all(run.test_accuracy is not None for run in runs):
-        names, accuracies = [run.name for run in runs], [run.test_accuracy or 0 for run in runs]
+    if all(lab().test_accuracy(run) is not None for run in runs):
+        names, accuracies = (
+            [run.name for run in runs],
+            [lab().test_accuracy(run) or 0 for run in runs],
+        )
         costs = {
             "Parameters": [float(architecture_of(run.experiment).parameters) for run in runs],
             "Seconds of training": [run.seconds for run in runs],
@@ -94,7 +97,7 @@ def _standings(groups: list[tuple[str, list[Run]]]) -> str:
             ", ".join(sorted({run.status for run in runs})),
             f"{np.mean([run.step / run.course.end for run in runs]):.0%}",
             spread([run.validation_accuracy for run in runs]),
-            spread([run.test_accuracy for run in runs]),
+            spread([lab().test_accuracy(run) for run in runs]),
             f"{np.mean([run.seconds for run in runs]):.1f}",
         )
         for name, runs in groups
@@ -103,7 +106,9 @@ def _standings(groups: list[tuple[str, list[Run]]]) -> str:
 
 
 def _disagreements(one: Run, other: Run) -> None:
-    if not all(run.is_over and run.state and not lab().hides_test(run) for run in (one, other)):
+    if not all(run.is_over and run.state for run in (one, other)):
+        return
+    if lab().hides_test(one.experiment.data.name):
         return
     test, theirs = splits_of(one.experiment).test, splits_of(other.experiment).test
     if not np.array_equal(test.inputs, theirs.inputs):
@@ -136,7 +141,8 @@ def steering(runs: list[Run]) -> None:
             if not run.is_over:
                 method(run, command)
 
-    if any(run.status is Status.TRAINING for run in runs):
+    st.session_state.situation = any(run.status is Status.TRAINING for run in runs)
+    if st.session_state.situation:
         st.button("Pause all", on_click=act, args=(for_all, lab().command, Run.pause))
     else:
         arguments = for_all, lab().set_going, Run.resume

@@ -25,9 +25,10 @@ def run_options(experiment: Experiment) -> tuple[str | None, float]:
 def start(paused: bool = False) -> None:
     """Begin a new run of the draft. The run before it, if still going, is paused."""
     space = workspace()
-    if space.run and space.run.status is Status.TRAINING:
-        lab().command(space.run, Run.pause)
+    before = space.run
     space.run = lab().start(draft.current(), *run_options(draft.current()), paused)
+    if before and before.status is Status.TRAINING:
+        lab().command(before, Run.pause)
 
 
 def buttons(can_train: bool) -> None:

@@ -88,7 +88,7 @@ def _add() -> None:
     place = len(layers) if chosen is None else chosen + 1
     if kind.needs_maps:
         place = next((n for n, layer in enumerate(layers[:place]) if layer.window() is None), place)
-    layers.insert(place, kind())
+    layers.insert(place, kind.parse({}))
     _store(layers, place)
 
 

@@ -1,8 +1,11 @@
 """The Evaluate page's views. Each takes a model's answers, and gives its panels."""
 
+from functools import partial
 from html import escape
 
 import numpy as np
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from playground.data.catalog import data_set
 from playground.data.splits import splits_of
@@ -14,15 +17,44 @@ from playground.figures.scatter import calibration_figure
 from playground.runs.run import Run
 from playground.ui import moments, subjects
 from playground.ui.components import chart
-from playground.ui.live import Panels
-from playground.ui.workspace import lab
+from playground.ui.form import choice, listed, switch
+from playground.ui.live import Live, Panels
+from playground.ui.workspace import lab, workspace
 
 MOST_IMAGES = 40
 
 
+def page(run: Run, step: int, view: str, top_row: DeltaGenerator) -> None:
+    experiment, choices = run.experiment, workspace().choices
+    draw = partial(mistakes if view == "Mistakes" else calibration)
+    with top_row:
+        if view == "Confusion":
+            as_shares = switch("Cells", "cells", ["Counts", "Shares"]) == "Shares"
+            draw = partial(confusion, as_shares=as_shares, cell=choices.get("cell"))
+        elif view == "One class":
+            names = listed(dict(enumerate(data_set(experiment.data).classes)))
+            look = {"width": 150, "label_visibility": "collapsed", **names}
+            draw = partial(one_class, label=choice(st.selectbox, "Class", "class", 0, **look))
+
+    def panels() -> Panels:
+        answers = answers_of(run, step)
+        return {"summary": summary(answers), **draw(experiment, answers)}
+
+    live = Live(panels, seconds=2)
+    with top_row:
+        live.place("summary")
+    left, right = st.columns(2, gap="medium")
+    with left:
+        pick_cell = (lambda at: choices.update(cell=tuple(at))) if view == "Confusion" else None
+        live.place("left-chart", on_pick=pick_cell)
+        live.place("left", on_pick=partial(subjects.inspect, experiment))
+    with right:
+        live.place("right", on_pick=partial(subjects.inspect, experiment))
+
+
 def answers_of(run: Run, step: int) -> Answers:
     """The test split is for the final weights only. Everything earlier is shown on validation."""
-    if run.is_over and step == moments.LATEST and not lab().hides_test(run):
+    if run.is_over and step == moments.LATEST and not lab().hides_test(run.experiment.data.name):
         return Answers("test", splits_of(run.experiment).test, lab().test_probabilities(run))
     return moments.validation_answers(run, step)
 
@@ -43,7 +75,7 @@ def confusion(
     if cell is None or max(cell) >= len(classes):
         cell = next(iter(answers.confusions()), (0, 0))
     rows = answers.in_cell(*cell)
-    title = f"{len(rows):,} of class {classes[cell[0]]} taken for {classes[cell[1]]}"
+    title = f"Labelled {classes[cell[0]]}, predicted {classes[cell[1]]}: {len(rows):,}"
     hint = "<small>Click a cell to see its samples, and an image to see inside the network.</small>"
     return {
         "left-chart": chart(
@@ -95,9 +127,9 @@ def mistakes(experiment: Experiment, answers: Answers) -> Panels:
         side=84,
     )
     return {
-        "left": pictures.heading("The commonest confusions: label → answer")
+        "left": pictures.heading("The commonest confusions: label → prediction")
         + pictures.labelled(pairs),
-        "right": pictures.heading("The most confident mistakes: label → answer") + surest,
+        "right": pictures.heading("The most confident mistakes: label → prediction") + surest,
     }
 
 

@@ -1,30 +1,43 @@
 """Downloads. Streamlit's own would go to anyone who has their address; these go to their owner."""
 
-import hashlib
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
 from html import escape
 from urllib.parse import quote
+from weakref import WeakValueDictionary
 
+import streamlit as st
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 
 from playground.ui.components import show
-from playground.ui.workspace import COOKIE, workspace, workspace_for
-
-MOST_OFFERED = 6
+from playground.ui.workspace import COOKIE, Workspace, workspace, workspace_for
 
 
-def offer(label: str, name: str, content: bytes) -> None:
-    space, token = workspace(), hashlib.sha256(name.encode() + content).hexdigest()[:16]
-    others = [each for each in space.files.items() if each[0] != token]
-    space.files = dict([*others[1 - MOST_OFFERED :], (token, (name, content))])
+@dataclass
+class Offer:
+    owner: Workspace
+    name: str
+    make: Callable[[], bytes]
+
+
+_offers: WeakValueDictionary[str, Offer] = WeakValueDictionary()
+
+
+def offer(label: str, name: str, make: Callable[[], bytes]) -> None:
+    """A link. The file is made when it is clicked, and is on offer for as long as the tab lives."""
+    state = st.session_state
+    token = state.setdefault(f"token of {name}", secrets.token_urlsafe())
+    _offers[token] = state[f"offer of {name}"] = Offer(workspace(), name, make)
     link = f'<a class="np-button" href="download/{token}" download>{escape(label)}</a>'
     show(link, f"download-{name}")
 
 
 def serve_file(request: Request) -> Response:
-    files = workspace_for(request.cookies.get(COOKIE, "")).files
-    if request.path_params["token"] not in files:
-        return PlainTextResponse("This download is no longer on offer. Make the file again.", 404)
-    name, content = files[request.path_params["token"]]
-    headers = {"Content-Disposition": f"attachment; filename={quote(name)}"}
-    return Response(content, headers=headers, media_type="application/octet-stream")
+    found = _offers.get(request.path_params["token"])
+    if found is None or found.owner is not workspace_for(request.cookies.get(COOKIE, "")):
+        return PlainTextResponse("This download is no longer on offer. Reload the page.", 404)
+    disposition = f"attachment; filename={quote(found.name)}"
+    headers = {"Content-Disposition": disposition, "Cache-Control": "no-store"}
+    return Response(found.make(), headers=headers, media_type="application/octet-stream")

@@ -31,6 +31,7 @@ def control(
 ) -> Any:
     """A widget that shows a value kept elsewhere, and reports changes to it."""
     state = st.session_state
+    key = f"{state.page} {key}"  # carried to another page, a widget would show its default there
     # A value that changed elsewhere gets a new widget. Were it set on the old one, a message that
     # is already on its way from the browser would look like the user changing it back.
     editions = state.setdefault("editions", Counter())
@@ -98,7 +99,7 @@ def choice(widget: Callable[..., Any], label: str, key: str, default: Any, **opt
 
 def switch(label: str, key: str, options: list[str], **more: Any) -> str:
     """A choice among a few words, the first by default."""
-    more = {"required": True, "label_visibility": "collapsed"} | more
+    more = {"required": True, "wrap": True, "label_visibility": "collapsed"} | more
     return choice(st.segmented_control, label, key, options[0], options=options, **more)
 
 

@@ -6,7 +6,7 @@ from streamlit.navigation.page import StreamlitPage
 from playground.errors import PlaygroundError
 from playground.ui import draft, notices
 from playground.ui.components import STATIC, plain
-from playground.ui.live import Live, note_presence
+from playground.ui.live import Live, class_news, note_presence
 from playground.ui.workspace import on_behalf_of, workspace
 
 
@@ -19,6 +19,8 @@ def show(page: StreamlitPage) -> None:
     token = on_behalf_of.set(space)  # once the script has been told to stop, st.context is gone
     try:
         note_presence(page.title)
+        st.session_state.update(page=page.title, notices=class_news())
+        st.session_state.pop("situation", None)
         with st.container():  # always there, so that a message in it does not shift the page below
             draft.follow_address(page.title)
             notices.from_the_teacher(page.title)

@@ -213,7 +213,7 @@ def _sums(model: Model, focus: Focus, outputs: Weights) -> Panels:
         note += " What is switched off gives 0, whatever its sum."
     view = sums(stage, model.weights, given, outputs[stage.name][0], focus.unit)
     if view is None:
-        return {"detail": escape(stage.layer.explanation) + " When predicting, it changes nothing."}
+        return {"detail": escape(stage.layer.explanation)}
     if stage.name == "output":
         return {
             "sums": view,

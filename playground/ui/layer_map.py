@@ -1,10 +1,11 @@
 """A flat map of how one layer arranges many samples."""
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from playground.data.splits import splits_of
 from playground.engine import tasks
@@ -12,13 +13,30 @@ from playground.engine.records import Model
 from playground.experiment import Stage
 from playground.figures import pictures
 from playground.figures.scatter import map_figure
+from playground.runs.run import Run
 from playground.ui import subjects
 from playground.ui.components import Content, chart, show
-from playground.ui.form import choice, listed
+from playground.ui.form import choice, listed, switch
+from playground.ui.live import Live
 from playground.ui.picture import Picture
 from playground.ui.workspace import lab, workspace
 
 TSNE_ROUNDS = 3
+
+
+def page(run: Run, step: int, top_row: DeltaGenerator) -> None:
+    with top_row:
+        stage = choose_layer(run.latest())
+        method = switch("Method", "method", ["PCA", "t-SNE"])
+    st.caption(
+        "Each dot is a validation sample, near those that this layer treats alike. "
+        "Point at one to see it."
+    )
+    if method == "t-SNE":
+        show_tsne(run.model_at(step), stage)
+    else:
+        live = Live(lambda: {"map": pca(run.model_at(step), stage)}, seconds=3)
+        live.place("map", on_pick=partial(inspect, run.latest()))
 
 
 def choose_layer(model: Model) -> Stage:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from weakref import WeakValueDictionary
 
 import streamlit as st
-from starlette.concurrency import run_in_threadpool
+from anyio import CapacityLimiter, to_thread
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 
@@ -28,6 +28,7 @@ LOOK_SECONDS = 0.02
 SHARE_OF_A_CORE = 0.2  # for everyone's pictures together, once there is a crowd
 
 _feeds: WeakValueDictionary[str, "Live"] = WeakValueDictionary()
+_slow_threads = CapacityLimiter(8)  # pictures that wait for a worker must not take every thread
 _asked_at: dict[object, float] = {}  # by person
 
 
@@ -45,9 +46,10 @@ class Live:
         self._draw, self._runs, self._always = draw, runs, always
         self.workspace, self._token = workspace(), secrets.token_urlsafe()
         self._situation, self._step = self._look()
-        if not runs:  # the page's buttons were drawn before this, and the run may have ended since
-            self._situation = st.session_state.pop("situation", self._situation)
-        self._notices, self._rest_until = _notices(), 0.0
+        # The page's buttons and notices were drawn before this, and may be out of date already.
+        self._situation = st.session_state.pop("situation", self._situation)
+        self._notices, self._rest_until = st.session_state.notices, 0.0
+        self._threads = _slow_threads if seconds >= 2 else None
         with st.spinner("Waiting for the network"):  # it appears only after half a second
             self.panels = draw()
         _feeds[self._token] = st.session_state.live = self  # the session keeps it alive
@@ -67,14 +69,14 @@ class Live:
             run.watched_at = asked
         while time.monotonic() < max(asked + WAIT_SECONDS, self._rest_until + WAIT_SECONDS):
             situation, step = self._look()
-            if (situation, _notices()) != (self._situation, self._notices):
+            if (situation, class_news()) != (self._situation, self._notices):
                 return {"rerun": True}
             if step and not self._step and not self.panels:
                 return {"rerun": True}  # the page was waiting for the run to begin
             has_news = step != self._step or self._always
             if has_news and self.panels and time.monotonic() >= self._rest_until:
                 self._step = step
-                return await run_in_threadpool(self._redraw, others)
+                return await to_thread.run_sync(self._redraw, others, limiter=self._threads)
             await asyncio.sleep(LOOK_SECONDS * (1 + min(others, 40) / 4))
         return {}
 
@@ -117,5 +119,7 @@ async def serve_feed(request: Request) -> JSONResponse:
     return JSONResponse(news, headers={"Cache-Control": "no-store"})
 
 
-def _notices() -> object:
-    return (room := host.room()) and room.notices
+def class_news() -> object:
+    """It changes when the teacher has something to tell; and for the teacher, when people join."""
+    room = host.room()
+    return room and (room.notices, workspace().is_learner or len(room.learners))

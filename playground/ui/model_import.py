@@ -26,8 +26,8 @@ def importer() -> None:
     try:
         if st.session_state.get("model-file", (None,))[0] != upload.file_id:
             with st.spinner("Reading it, and trying it on the data here"):
-                file = read_file(upload, lab().owner)
-                here = adopting.at_hand(lab().owner)
+                file = read_file(upload, lab().data_name)
+                here = adopting.at_hand(lab().data_sets())
                 found = [] if file.experiment else adopting.trials(file, name, lab().study, here)
             st.session_state["model-file"] = upload.file_id, file, found
         _, file, found = st.session_state["model-file"]

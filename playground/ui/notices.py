@@ -41,7 +41,7 @@ def _challenge(challenge: Challenge) -> None:
     verdict = f"This network would not count: {objection}." if objection else "This network counts."
     with st.container(horizontal=True, vertical_alignment="center", key="challenge"):
         st.markdown(f"**Challenge.** {plain(challenge.title)}. {verdict}", width="stretch")
-        if objection:
-            st.button("Use its first settings", on_click=draft.replace, args=(challenge.start,))
+        if not challenge.shares_splits_with(draft.current()):
+            st.button("Start on the challenge", on_click=draft.replace, args=(challenge.start,))
         if st.button("Leaderboard"):
             st.switch_page("pages/class.py")

@@ -126,7 +126,7 @@ def _second_opinions(runs: tuple[Run, ...], picture: Picture, probe: Probe) -> s
             continue
         label = readings.label_of(probabilities, run.latest().data_set.classes)
         rows.append((run.name, label, f"{probabilities.max(axis=1).min():.0%}"))
-    return pictures.table(("Run", "Says", "Confidence"), rows)
+    return pictures.table(("Run", "Prediction", "Confidence"), rows)
 
 
 def _view(view: str, model: Model, found: Found) -> str:

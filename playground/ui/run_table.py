@@ -20,15 +20,12 @@ Column = st.column_config
 
 def table() -> list[Summary]:
     """Returns the ticked rows."""
-    summaries = lab().store.summaries()
+    summaries = lab().listing()
     if not summaries:
         st.info("Every run is kept here, as it trains. There are none yet.")
+        st.page_link("pages/train.py", label="Train the first one", icon=":material/arrow_forward:")
         return []
-    live = {run.id: run.status for run in lab().keeper.runs}
-    titles = {name: each.title for name, each in lab().data_sets().items()}
     frame = pd.DataFrame([vars(each) for each in summaries])
-    frame["status"] = [str(live.get(each.id, each.status)) for each in summaries]
-    frame["data"] = [titles.get(each.data, each.data) for each in summaries]
     frame["created"] = [datetime.fromtimestamp(each.created) for each in summaries]
     frame[["validation_accuracy", "test_accuracy"]] *= 100.0
     columns: dict[str, Any] = {
@@ -103,11 +100,12 @@ def _single(run: Run) -> None:
 
 
 def export(run: Run) -> None:
-    descriptions = [each.description for each in exports.FORMATS.values()]
-    name = choice(
-        st.radio, "Format", "format", "keras", options=list(exports.FORMATS), captions=descriptions
-    )
+    name = choice(st.selectbox, "Format", "format", "keras", options=list(exports.FORMATS))
     format, wanted = exports.FORMATS[name], (run.id, run.step, name)
+    st.caption(format.description)
+    if name == "python" and lab().hides_test(run.experiment.data.name):
+        st.info("The script holds the test split, so it must wait until the challenge has ended.")
+        return
     if st.session_state.get("export", (None,))[0] != wanted:
         if not st.button("Make the file"):
             return
@@ -115,7 +113,8 @@ def export(run: Run) -> None:
             made = format.make(run, format.file_name)
         file = (f"{name}.zip", exports.zipped(made)) if len(made) > 1 else made.popitem()
         st.session_state.export = wanted, *file
-    files.offer(f"Download {st.session_state.export[1]}", *st.session_state.export[1:])
+    _, file_name, content = st.session_state.export
+    files.offer(f"Download {file_name}", file_name, lambda: content)
 
 
 def _delete(ticked: list[Summary]) -> None:

@@ -156,7 +156,7 @@ def _device(_: Experiment) -> None:
 
 def _files(experiment: Experiment) -> None:
     st.caption("This page's address holds the whole experiment. Copy it to share it.")
-    files.offer("Save as TOML", "experiment.toml", formats.to_toml(experiment).encode())
+    files.offer("Save as TOML", "experiment.toml", formats.to_toml(experiment).encode)
     st.file_uploader(
         "Open a TOML file", type="toml", key="toml", on_change=_open_file, max_upload_size=1
     )

@@ -50,11 +50,15 @@ def heading(title: str | None, fallback: bool = True) -> Iterator[None]:
 
 
 def run_for_page(title: str) -> Run:
-    """Begin a page that needs weights: the current run's, or else the shipped model's."""
     with heading(title):
-        run = workspace().run or lab().reader
+        pass
+    return run_with_weights()
+
+
+def run_with_weights() -> Run:
+    """The current run, or else the shipped model. The page ends here if it has none yet."""
+    run = workspace().run or lab().reader
     if run.state is None:
-        Live()
         offer_reader(run.note or "This run is just starting.")
     return run
 
@@ -76,4 +80,5 @@ def offer_reader(reason: str) -> NoReturn:
     if st.button("Switch to reader, the ready-trained network"):
         workspace().run = lab().reader
         st.rerun()
+    Live()
     st.stop()

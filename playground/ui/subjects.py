@@ -29,8 +29,9 @@ def gallery(
     source = data_set(experiment.data)
     samples: Samples = getattr(splits_of(experiment), split)[rows]
     if source.kind == "points":
-        plane, _ = plane_and_dots(experiment.data, experiment.training.seed)
-        return f'<div style="max-width:320px">{plane.figure(plane.dots(samples))}</div>'
+        plane, dots = plane_and_dots(experiment.data, experiment.training.seed)
+        among_others = f'<g opacity="0.12">{dots}</g>{plane.dots(samples, ringed=True)}'
+        return f'<div style="max-width:320px">{plane.figure(among_others)}</div>'
     if source.kind == "table":
         return pictures.feature_table(
             samples[:12], source.features, source.classes, list(captions)[:12]

@@ -72,7 +72,7 @@ def _fine_tune(run: Run, own: Samples) -> None:
     tuned = lab().adopt(after, f"{before.experiment.name}, fine-tuned")
     on_own = [lab().ask(tasks.probabilities, model, own.inputs) for model in (before, after)]
     report = [(f"Your samples ({len(own)})", *(f"{own.accuracy_of(each):.0%}" for each in on_own))]
-    if not lab().hides_test(run):
+    if not lab().hides_test(run.experiment.data.name):
         on_test = (test.accuracy_of(lab().test_probabilities(each)) for each in (run, tuned))
         report.append(
             (f"{before.data_set.title}, test split", *(f"{each:.2%}" for each in on_test))

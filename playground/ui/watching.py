@@ -63,7 +63,10 @@ def _panels(run: Run | None, experiment: Experiment, choices: dict[str, Any]) ->
         )
     else:
         curves = Curves(History(), 1, experiment.training.epochs, {}, *options)
-    view, model = (id(run), curves.last_step, options), run.model if run else None
+    view, model = (
+        (id(run), curves.last_step, options, bool(run and run.step)),
+        run.model if run else None,
+    )
 
     panels: Panels = {"status": _status(run)}
     measures: dict[str, Measure] = {"loss": "Loss", "score": choices.get("measure", "Accuracy")}
@@ -102,18 +105,14 @@ def _facts(run: Run) -> list[str]:
     if not run.step and run.status is Status.FINISHED:
         return ["it was trained elsewhere, so it has no curves"]
     if not run.step and run.status is Status.TRAINING:
-        return [
-            "preparing the network"
-            if lab().workshop.is_warm()
-            else "Keras is starting, which takes a few seconds"
-        ]
+        return [lab().workshop.waiting_for or "preparing the network"]
     epochs = run.course.end // run.steps_per_epoch
     facts = [
         f"epoch {max(1, -(-run.step // run.steps_per_epoch))} of {epochs}",
         f"step {run.step:,} of {run.course.end:,}",
         f"on the {run.device}",
     ]
-    if (accuracy := run.test_accuracy) is not None:
+    if (accuracy := lab().test_accuracy(run)) is not None:
         return [f"test accuracy {accuracy:.2%}", *facts, f"{run.seconds:.1f} s of training"]
     if run.status is Status.TRAINING and (speed := run.pace.steps_per_second(run.course)):
         samples = speed * samples_per_epoch(run.experiment) / run.steps_per_epoch
@@ -124,7 +123,7 @@ def _facts(run: Run) -> list[str]:
         ]
     if (accuracy := run.validation_accuracy) is not None:
         facts.append(f"validation accuracy {accuracy:.1%}")
-    if run.is_over and lab().hides_test(run):
+    if run.is_over and lab().hides_test(run.experiment.data.name):
         facts.append("test scores stay hidden during the challenge")
     return facts
 

@@ -42,7 +42,6 @@ class Workspace:
     photo: "Picture | None" = None
     subject: Subject | None = None  # the sample that was last clicked
     tuning_reports: dict[str, list[tuple[str, ...]]] = field(default_factory=dict)  # by run
-    files: dict[str, tuple[str, bytes]] = field(default_factory=dict)  # offered for download
     _drawing: "tuple[object, Picture] | None" = None
 
     @property
@@ -91,6 +90,8 @@ def workspace_for(key: str) -> Workspace:
     if room and member is None:
         raise PlaygroundError("You are no longer in this class. Reload the page to join again.")
     id = member.id if member else ""
+    if known := workspaces.get(id):  # without waiting while someone else's is read from disk
+        return known
     with _opening:
         if id not in workspaces:
             own = room.desk(member) if room and member else Lab(host.workshop(), home.folder())

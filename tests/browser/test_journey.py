@@ -42,7 +42,7 @@ def test_a_newcomer_trains_looks_inside_evaluates_and_draws(server, new_page):
     go_to(page, "Evaluate")
     expect(panel(page, "summary")).to_contain_text("10,000 test samples")
     click_cell(page, 4, 4)
-    expect(panel(page, "right")).to_contain_text("of class 4 taken for 4")
+    expect(panel(page, "right")).to_contain_text("Labelled 4, predicted 4")
     panel(page, "right").locator("button").first.click()
     expect(panel(page, "subject")).to_contain_text("It is labelled 4")
     expect(panel(page, "overview").locator('.np-tiles [data-pick^="layer2:"]')).to_have_count(32)

@@ -7,6 +7,7 @@ import zipfile
 import numpy as np
 import pytest
 
+from playground.data.catalog import data_sets
 from playground.data.splits import split
 from playground.engine import inference
 from playground.engine.backend import keras
@@ -111,7 +112,7 @@ def test_the_scaling_is_found_by_trying(tmp_path, scaling, prepare):
     )
     stock.save(tmp_path / "m.keras")
     file = read_file(tmp_path / "m.keras")
-    found = adopting.trials(file, "m", operator.call, adopting.at_hand())
+    found = adopting.trials(file, "m", operator.call, adopting.at_hand(data_sets()))
     winner = adopting.clear_winner(file, found)
     assert (winner and winner.scaling) in (scaling, None)  # it may ask, but never be wrong
 

@@ -174,3 +174,11 @@ def test_the_quick_recipes_reach_their_figures(name):
     experiment = recipes()[name].experiment
     runs = [trained(experiment.with_settings("training", seed=seed)) for seed in range(3)]
     assert np.median([run.test_accuracy for run in runs]) >= TARGETS[name]
+
+
+def test_a_run_stopped_within_an_epoch_reports_the_weights_that_it_has():
+    run = Run(small(epochs=3), "test")
+    run.target = run.steps_per_epoch + 9
+    go(run).stop()
+    assert go(run).validation_accuracy == run.history.checks[-1].accuracy
+    assert run.validation_accuracy != run.history.epochs[-1].accuracy

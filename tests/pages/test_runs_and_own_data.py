@@ -4,8 +4,8 @@ from playground.engine import tasks
 from playground.experiment.formats import to_query
 from playground.ui.inside import VIEWS
 from playground.ui.workspace import lab, workspace
+from tests.importing.files import CSV
 from tests.support import small, wait_until
-from tests.test_importing import CSV
 
 
 def test_rename_export_compare_clone_and_delete(open_app):

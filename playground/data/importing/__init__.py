@@ -18,12 +18,12 @@ def read(
     with entries_of(given) as entries:
         if not entries:
             raise PlaygroundError("There are no files in it. Check that it is the right one.")
-        return _read(entries, options, report).checked(options)
+        return _read(entries, options, report)
 
 
 def _read(entries: list[Entry], options: Options, report: Report) -> Understood:
     if idx := [each for each in entries if arrays.is_idx(each)]:
-        return arrays.read_idx(idx)
+        return arrays.read_idx(idx).checked(options)
     if not any(map(folders.is_picture, entries)):
         readable = [each for each in entries if each.suffix in (".npz", *tables.SUFFIXES)]
         readable = [each for each in readable if each.suffix != ".txt"] or readable
@@ -36,9 +36,7 @@ def _read(entries: list[Entry], options: Options, report: Report) -> Understood:
                 "picture folders, a CSV, TSV or xlsx table, an .npz file, or IDX files."
             )
         entry = readable[0]
-        return (
-            arrays.read_npz(entry)
-            if entry.suffix == ".npz"
-            else tables.read(entry, options, report)
-        )
-    return folders.read(entries, options, report)
+        if entry.suffix == ".npz":
+            return arrays.read_npz(entry).checked(options)
+        return tables.read(entry, options, report)
+    return folders.read(entries, options, report).checked(options)

@@ -38,7 +38,7 @@ def read(entry: Entry, options: Options, report: Report) -> Understood:
             layout = layout_of(entry)
             pixels = _pixel_columns(layout, options)
             return (
-                _pixel_table(layout, *pixels, report)
+                _pixel_table(layout, *pixels, report).checked(options)
                 if pixels
                 else _feature_table(layout, options, report)
             )

@@ -13,7 +13,7 @@ from playground.data.ink.strokes import draw_line
 from playground.data.samples import Samples
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=8)
 def generated_digits(count: int, side: int, brightest: int, seed: int) -> Samples:
     rng = np.random.default_rng([seed, 4])
     labels = np.arange(count) % 10

@@ -10,6 +10,9 @@ const loadPlotly = () =>
     setTimeout(() => document.head.append(script), performance.now() < 3000 ? 500 : 0);
   }));
 
+// Heights are given for a window of 768 pixels, and grow on a larger screen.
+const heightOf = ({ height }) => Math.round(height * (innerWidth > 1500 ? Math.max(1, innerHeight / 720) : 1));
+
 function draw(plot) {
   const style = getComputedStyle(plot);
   const wanted = JSON.stringify([plot.figure, style.color]);
@@ -23,7 +26,7 @@ function draw(plot) {
   const hoverlabel = { bgcolor: style.getPropertyValue("--st-background-color"), font };
   for (const trace of data) if (trace.textfont) trace.textfont.color = font.color;
   const config = { displayModeBar: false, showTips: false };
-  Plotly.react(plot, data, { ...layout, font, hoverlabel }, config);
+  Plotly.react(plot, data, { ...layout, font, hoverlabel, height: heightOf(layout) }, config);
   if (isNew) listen(plot);
 }
 
@@ -51,7 +54,7 @@ function listen(plot) {
 
 function update(plot, { figure, alt, sheet }) {
   Object.assign(plot, { figure, sheet, ariaLabel: alt });
-  plot.style.height = `${figure.layout.height}px`;
+  plot.style.height = `${heightOf(figure.layout)}px`;
   loadPlotly().then(() => {
     clearTimeout(plot.timer);
     const wait = (plot.drawnAt ?? 0) + LEAST_GAP_MS - performance.now();

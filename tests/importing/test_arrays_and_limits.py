@@ -1,0 +1,124 @@
+import gzip
+import io
+import json
+
+import numpy as np
+import pytest
+
+from playground.data import importing
+from playground.data.catalog import data_set
+from playground.data.importing import Options, entries, understood
+from playground.data.splits import split
+from playground.errors import PlaygroundError
+from playground.experiment import Data
+from tests.importing.files import DIGITS, IRIS, PIXELS, photo, read, zipped
+from tests.pictures import on_paper, written
+from tests.support import command
+from tests.test_data import idx
+
+
+def test_arrays_of_dark_handwriting_are_turned_light_on_dark_like_drawings():
+    table = (16 - PIXELS).assign(label=DIGITS.labels).to_csv(index=False)
+    assert np.array_equal(read(table, ink=True).samples.inputs, DIGITS.inputs)
+
+
+def test_npz_and_idx_give_the_same_data():
+    arrays = {
+        "x_train": DIGITS.inputs[:150, ..., 0],
+        "y_train": DIGITS.labels[:150],
+        "x_test": DIGITS.inputs[150:, ..., 0],
+        "y_test": DIGITS.labels[150:],
+    }
+    content = io.BytesIO()
+    np.savez(content, **arrays)
+    names = [
+        "train-images-idx3-ubyte.gz",
+        "train-labels-idx1-ubyte",
+        "t10k-images.idx3-ubyte",
+        "t10k-labels-idx1-ubyte.gz",
+    ]
+    files = [
+        (name, gzip.compress(idx(a)) if name.endswith("gz") else idx(a))
+        for name, a in zip(names, arrays.values(), strict=True)
+    ]
+    for found in read(content.getvalue(), "a.npz"), importing.read(files, Options()):
+        assert np.array_equal(found.samples.inputs, DIGITS.inputs) and found.is_test.sum() == 50
+        assert np.array_equal(found.samples.labels, DIGITS.labels)
+    with pytest.raises(PlaygroundError, match="test labels is missing"):
+        importing.read(files[:3], Options())
+
+
+def test_pickles_are_not_read():
+    content = io.BytesIO()
+    np.savez(content, x_train=np.array([{}]), y_train=[1])
+    with pytest.raises(PlaygroundError, match="Python objects"):
+        read(content.getvalue(), "a.npz")
+
+
+def test_sizes_that_files_claim_are_refused_before_they_are_read():
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(
+        header, {"descr": "|u1", "fortran_order": False, "shape": (10**9, 28, 28)}
+    )
+    huge_idx = b"\0\0\x08\x03" + np.array([10**9, 28, 28], ">u4").tobytes()
+    for content, name in (
+        (zipped({"x_train.npy": header.getvalue()}), "a.npz"),
+        (huge_idx, "train-images-idx3-ubyte"),
+    ):
+        with pytest.raises(PlaygroundError, match="the limit is 1,000 MB"):
+            read(content, name)
+
+
+@pytest.mark.parametrize(
+    ("module", "limit"),
+    [
+        (entries, "MAX_FILES"),
+        (entries, "MAX_BYTES"),
+        (entries, "MAX_UNPACKED_BYTES"),
+        (understood, "MAX_CLASSES"),
+        (understood, "MAX_SAMPLE_BYTES"),
+    ],
+)
+def test_each_limit_holds(monkeypatch, module, limit):
+    content = zipped({f"{label}/{n}.png": photo("red") for label in "abc" for n in range(3)})
+    monkeypatch.setattr(module, limit, 2)
+    with pytest.raises(PlaygroundError, match="the limit"):
+        read(content, "a.zip")
+
+
+def test_stored_data_is_split_by_class_and_by_seed(home):
+    name = read(IRIS[:120].to_csv(index=False)).store("Irises")
+    assert name == read(IRIS[:120].to_csv(index=False, sep=";")).store("Again")
+    data = Data(name=name, validation_share=0.25)
+    splits = split(data, 0)
+    assert [np.bincount(each.labels).tolist() for each in vars(splits).values()] == [
+        [30, 30, 12],
+        [10, 10, 4],
+        [10, 10, 4],
+    ]
+    assert not np.array_equal(splits.validation.inputs, split(data, 1).validation.inputs)
+    assert data_set(data).title == "Irises"
+
+
+def test_own_handwriting_from_folder_to_a_model_that_works_on_another_computer(
+    home, tmp_path, monkeypatch
+):
+    for digit, name in ("2", "zwei"), ("7", "七"):
+        (tmp_path / "set" / name).mkdir(parents=True)
+        for n in range(10):
+            on_paper(written(digit, height=60 + 12 * n, pen=3 + n)).save(
+                tmp_path / "set" / name / f"{n}.png"
+            )
+    done = command(
+        "train", "mlp-100", "--data", "set", "--ink", "--out", "m.keras", "--json", cwd=tmp_path
+    )
+    assert (
+        json.loads(done.stdout)["test_accuracy"] == 1 and "20 grey images of 28×28" in done.stderr
+    )
+    monkeypatch.setenv("PLAYGROUND_HOME", str(tmp_path / "elsewhere"))
+    assert command("predict", "m.keras", "set/七/3.png", cwd=tmp_path).stdout.startswith(
+        "set/七/3.png: 七"
+    )
+    assert json.loads(command("evaluate", "m.keras", "set", "--json", cwd=tmp_path).stdout)[
+        "confusion"
+    ] == [[2, 0], [0, 2]]
