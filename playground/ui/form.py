@@ -31,21 +31,28 @@ def control(
 ) -> Any:
     """A widget that shows a value kept elsewhere, and reports changes to it."""
     state = st.session_state
-    key = f"{state.page} {key}"  # carried to another page, a widget would show its default there
     # A value that changed elsewhere gets a new widget. Were it set on the old one, a message that
     # is already on its way from the browser would look like the user changing it back.
     editions = state.setdefault("editions", Counter())
     if state.get(f"{key} {editions[key]}", value) != value:
         editions[key] += 1
     own_key = f"{key} {editions[key]}"
-    state.setdefault(own_key, value)
 
     def changed() -> None:
         if own_key == f"{key} {editions[key]}":  # Streamlit still calls for replaced widgets
             act(change, state[own_key])
 
-    widget(label, key=own_key, on_change=changed, **options)
+    widget(label, key=own_key, on_change=changed, **_starting_at(value, widget, options))
     return value
+
+
+def _starting_at(value: Any, widget: Callable[..., Any], options: dict[str, Any]) -> dict[str, Any]:
+    """A value put in session_state is sent just once, and is lost if a rerun cuts in."""
+    if widget in (st.selectbox, st.radio):
+        return options | {"index": None if value is None else list(options["options"]).index(value)}
+    return options | {
+        "default" if widget in (st.multiselect, st.segmented_control) else "value": value
+    }
 
 
 def setting(

@@ -19,7 +19,7 @@ def show(page: StreamlitPage) -> None:
     token = on_behalf_of.set(space)  # once the script has been told to stop, st.context is gone
     try:
         note_presence(page.title)
-        st.session_state.update(page=page.title, notices=class_news())
+        st.session_state.notices = class_news()
         st.session_state.pop("situation", None)
         with st.container():  # always there, so that a message in it does not shift the page below
             draft.follow_address(page.title)

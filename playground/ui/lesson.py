@@ -41,7 +41,7 @@ def runs_of(lesson: Lesson) -> dict[str, Run]:
 def ask_and_run(lesson: Lesson, runs: dict[str, Run]) -> None:
     st.markdown(lesson.before)
     question, options = f"**{lesson.guess.question}**", lesson.guess.options
-    guess = choice(st.radio, question, f"guess {lesson.name}", None, options=options, index=None)
+    guess = choice(st.radio, question, f"guess {lesson.name}", None, options=options)
     unfinished = [run for run in runs.values() if not run.is_over]
     with st.container(horizontal=True, vertical_alignment="center"):
         if unfinished:

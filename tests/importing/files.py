@@ -12,11 +12,11 @@ from playground.data.images import small_digits
 from playground.data.importing import Options
 from tests.pictures import saved
 
-_iris = load_iris()
+FLOWERS = load_iris()
 IRIS = pd.DataFrame(
-    _iris.data, columns=["sepal length", "sepal width", "petal length", "petal width"]
+    FLOWERS.data, columns=["sepal length", "sepal width", "petal length", "petal width"]
 )
-IRIS["species"] = _iris.target_names[_iris.target]
+IRIS["species"] = FLOWERS.target_names[FLOWERS.target]
 CSV = IRIS.to_csv(index=False)
 DIGITS = small_digits()[0][:200]
 PIXELS = pd.DataFrame(DIGITS.inputs.reshape(-1, 64), columns=[f"pixel{n}" for n in range(64)])

@@ -1,10 +1,12 @@
 import gzip
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from playground import limits
 from playground.data import importing
 from playground.data.catalog import data_set
 from playground.data.importing import Options, entries, understood
@@ -74,14 +76,17 @@ def test_sizes_that_files_claim_are_refused_before_they_are_read():
     [
         (entries, "MAX_FILES"),
         (entries, "MAX_BYTES"),
-        (entries, "MAX_UNPACKED_BYTES"),
+        (limits, "unpacked_bytes"),
         (understood, "MAX_CLASSES"),
-        (understood, "MAX_SAMPLE_BYTES"),
+        (limits, "sample_bytes"),
     ],
 )
 def test_each_limit_holds(monkeypatch, module, limit):
     content = zipped({f"{label}/{n}.png": photo("red") for label in "abc" for n in range(3)})
-    monkeypatch.setattr(module, limit, 2)
+    if module is limits:
+        monkeypatch.setattr(limits, "ALONE", replace(limits.ALONE, **{limit: 2}))
+    else:
+        monkeypatch.setattr(module, limit, 2)
     with pytest.raises(PlaygroundError, match="the limit"):
         read(content, "a.zip")
 

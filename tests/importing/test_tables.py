@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playground.errors import PlaygroundError
-from tests.importing.files import CSV, DIGITS, IRIS, PIXELS, read
+from tests.importing.files import CSV, DIGITS, FLOWERS, IRIS, PIXELS, read
 
 
 def as_people_save_it(table, separator, comma, mark, ending, title, gaps, header):
@@ -37,9 +37,9 @@ savings = {
 @settings(max_examples=80)
 def test_a_feature_table_reads_the_same_however_it_was_saved(saving):
     found = read(as_people_save_it(IRIS, **saving))
-    np.testing.assert_allclose(found.samples.inputs, _iris.data, rtol=1e-6)
-    assert found.samples.labels.tolist() == _iris.target.tolist() and not found.left_out
-    assert (found.classes, found.kind) == (tuple(_iris.target_names), "table")
+    np.testing.assert_allclose(found.samples.inputs, FLOWERS.data, rtol=1e-6)
+    assert found.samples.labels.tolist() == FLOWERS.target.tolist() and not found.left_out
+    assert (found.classes, found.kind) == (tuple(FLOWERS.target_names), "table")
 
 
 @given(st.fixed_dictionaries(savings), st.booleans(), st.booleans())
@@ -69,7 +69,7 @@ def test_a_spreadsheet_with_a_title():
         IRIS.to_excel(book, sheet_name="Flowers", startrow=2, startcol=1, index=False)
         book.sheets["Flowers"]["A1"] = "Irises"
     np.testing.assert_allclose(
-        read(content.getvalue(), "Iris.XLSX").samples.inputs, _iris.data, rtol=1e-6
+        read(content.getvalue(), "Iris.XLSX").samples.inputs, FLOWERS.data, rtol=1e-6
     )
 
 
@@ -105,13 +105,13 @@ def test_two_chosen_features_make_points_in_a_plane():
         (IRIS.iloc[:, :4].to_csv(index=False), "No column looks like labels"),
         (PIXELS.iloc[:, 1:].to_csv(index=False), "no labels"),
         (
-            IRIS.iloc[:, :4].assign(a=_iris.target, b=_iris.target).to_csv(index=False),
+            IRIS.iloc[:, :4].assign(a=FLOWERS.target, b=FLOWERS.target).to_csv(index=False),
             "not clear which",
         ),
         ("size;kind\n" + "1.234;a\n2.500;b\n" * 4, "1.234 in row 2, size could have"),
         ("size;kind\n" + "1.5;a\n2,5;b\n" * 4, "both decimal commas"),
         (
-            IRIS.assign(survived=_iris.target % 2)
+            IRIS.assign(survived=FLOWERS.target % 2)
             .rename(columns={"species": "sex"})
             .to_csv(index=False),
             "not clear which",
