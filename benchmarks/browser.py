@@ -133,6 +133,7 @@ def page_changes(page):
         "Draw": "answer",
         "Filters": "stages",
         "Data": "numbers",
+        "Lessons": "networks",
     }
     for title, key in panels.items():
         go_to(page, "Runs")

@@ -14,6 +14,21 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_configure():
+    if "PYTEST_XDIST_WORKER" in os.environ and hasattr(os, "nice"):
+        os.nice(10)  # as low as a server's trainer, which the tests beside it would else starve
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a server or a file stay in one process, in order."""
+    for item in items:
+        folder = item.path.parent.name
+        item.add_marker(
+            pytest.mark.xdist_group(folder if folder in ("browser", "pages") else item.path.name)
+        )
+
+
 def pytest_terminal_summary(terminalreporter):
     if not chromium.find():
         terminalreporter.write_sep("!", "NO CHROMIUM: THE BROWSER TESTS WERE SKIPPED", red=True)

@@ -1,6 +1,7 @@
 import os
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -49,6 +50,7 @@ def serve(
             "--public-url must be a site with no path, such as https://a.example."
         )
     # The other commands work without Streamlit.
+    import click
     from streamlit.web.cli import main as streamlit
 
     from playground.ui import host as app
@@ -73,4 +75,5 @@ def serve(
             "--server.maxWidgetStateSize=2",
             "--logger.hideWelcomeMessage=true",  # for which it would look up our public address
         ]
-    streamlit(["run", str(APP), *options], prog_name="playground")
+    with suppress(click.Abort):  # Ctrl-C is the usual way out
+        streamlit(["run", str(APP), *options], prog_name="playground", standalone_mode=False)

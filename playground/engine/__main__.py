@@ -11,7 +11,7 @@ from playground.engine import tasks, wear
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends us
     if hasattr(os, "nice"):
-        os.nice(int(sys.argv[1]))
+        os.nice(max(0, int(sys.argv[1]) - os.nice(0)))
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints goes to the log, and not between the answers
 

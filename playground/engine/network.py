@@ -96,17 +96,21 @@ class Network:
             name: [partial(layer, training=True) for layer in layers]
             for name, layers in self.layers.items()
         }
+        in_a_row: list[Function] = []  # pooled convolutions with nothing between them
         for index, (stage, following) in enumerate(pairwise(stages)):
             own, pooling = order[stage.name], order[following.name]
             if pools_first(stage, following) and stage.activation != "none":
                 pooling.append(own.pop())
             if stage.name in pooled:
-                from playground.engine.pooled import ConvolveAndPool  # slow to import
+                from playground.engine.pooled import ConvolveAndPool, in_parts  # slow to import
 
                 both = ConvolveAndPool(stage, following, any(s.parameters for s in stages[:index]))
                 learned = {name: weights[f"{stage.name}/{name}"] for name in stage.weight_shapes}
-                own.clear()
-                pooling[0] = partial(both, **learned)
+                order[stage.name] = order[following.name] = []
+                if index < 2 or stages[index - 2].name not in pooled:
+                    in_a_row = []
+                    order[stage.name] = [partial(in_parts, in_a_row)]
+                in_a_row += [partial(both, **learned), *pooling[1:]]
         return [operation for operations in order.values() for operation in operations]
 
     def _using(self, weights: Tensors) -> Any:

@@ -5,9 +5,9 @@ So three quarters or more of the gradient that comes back to the convolution is 
 multiplies all those zeros out; the loops in winners.py skip them. This is for the CPU only.
 """
 
+import math
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -20,8 +20,19 @@ from playground.experiment import Stage
 from playground.experiment.layers import Conv, Pool
 
 THREADS = int(os.environ.get("TF_NUM_INTRAOP_THREADS") or min(os.cpu_count() or 1, 8))
-_helpers = ThreadPoolExecutor(THREADS)
 threadpool_limits(1, "blas")  # the samples are shared out among threads already
+
+
+def in_parts(operations: list[Callable], images: Tensor) -> Tensor:
+    """Each of TensorFlow's threads takes some of the samples through all the operations."""
+    sizes = (tf.shape(images)[0] + tf.range(THREADS)) // THREADS
+    results = []
+    for part in tf.split(images, sizes, num=THREADS):
+        part.set_shape((None, *images.shape[1:]))
+        for operation in operations:
+            part = operation(part)
+        results.append(part)
+    return tf.concat(results, axis=0)
 
 
 class ConvolveAndPool:
@@ -60,7 +71,7 @@ class ConvolveAndPool:
         shape = (len(images), *self._shape)
         pooled, corners = _aligned(shape, np.float32), _aligned(shape, np.uint8)
         weights = np.vstack([kernel.reshape(-1, len(bias)), bias])
-        self._share_out(winners.forward, [images, pooled, corners], weights)
+        winners.forward(*_flat(images, pooled, corners), weights, *self._patches)
         return pooled, corners
 
     def _backward(
@@ -73,20 +84,13 @@ class ConvolveAndPool:
         for_images = _aligned(
             images.shape if self._follows_weights else (len(images), 0), np.float32
         )
-        parts = self._share_out(winners.backward, [images, *rest, for_images], filters)
-        for_weights = np.ascontiguousarray(np.transpose(sum(parts)))
+        sums = winners.backward(*_flat(images, *rest, for_images), filters, *self._patches)
+        for_weights = np.ascontiguousarray(sums.T)
         return for_images, for_weights[:length].reshape(kernel.shape), for_weights[-1]
 
-    def _share_out(self, loop: Callable, by_sample: list[np.ndarray], weights: np.ndarray) -> Any:
-        """Each thread takes some of the samples."""
-        count = len(by_sample[0])
-        rows, share = (
-            [each.reshape(count, each[0].size) for each in by_sample],
-            -(-count // THREADS),
-        )
-        own, *others = ([each[at : at + share] for each in rows] for at in range(0, count, share))
-        waiting = [_helpers.submit(loop, *part, weights, *self._patches) for part in others]
-        return [loop(*own, weights, *self._patches), *(each.result() for each in waiting)]
+
+def _flat(*arrays: np.ndarray) -> list[np.ndarray]:
+    return [each.reshape(len(each), math.prod(each.shape[1:])) for each in arrays]
 
 
 def _in_graph(function: Callable, tensors: Any, dtypes: list[str]) -> list[Tensor]:
@@ -95,6 +99,6 @@ def _in_graph(function: Callable, tensors: Any, dtypes: list[str]) -> list[Tenso
 
 def _aligned(shape: tuple[int, ...], dtype: type) -> np.ndarray:
     """An empty array that starts at a multiple of 64 bytes, which TensorFlow takes uncopied."""
-    memory = np.empty(np.prod(shape) * np.dtype(dtype).itemsize + 64, np.uint8)
+    memory = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + 64, np.uint8)
     start = -memory.ctypes.data % 64
     return memory[start : start - 64].view(dtype).reshape(shape)

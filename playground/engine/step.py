@@ -140,7 +140,7 @@ def program_for(
     architecture: Architecture, training: Training, warp: Augmentation, steps: int, device: str
 ) -> Program:
     compiled_in = Training(**{name: getattr(training, name) for name in COMPILED_IN})
-    plan = plan_for(architecture, training.batch_size, steps, device)
+    plan = plan_for(architecture, steps, device)
     program = _cached_program(architecture, compiled_in, warp.changed(styles=0), plan)
     wear.note_use(program)
     return program

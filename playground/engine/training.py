@@ -80,8 +80,7 @@ def load_data(experiment: Experiment, device: str) -> None:
     """And the machine code that its steps will call, if any."""
     device = backend.nearest(device)
     _training_tensors(experiment, device)
-    size, steps = experiment.training.batch_size, total_steps(experiment)
-    if plan_for(architecture_of(experiment), size, steps, device).pooled:
+    if plan_for(architecture_of(experiment), total_steps(experiment), device).pooled:
         importlib.import_module("playground.engine.pooled")
 
 

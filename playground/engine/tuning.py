@@ -29,7 +29,7 @@ def fine_tune(model: Model, new: Samples) -> Model:
     )
     samples = old + new
     smoothing = model.experiment.training.label_smoothing
-    training = Training(batch_size=rows.shape[1], label_smoothing=smoothing)
+    training = Training(label_smoothing=smoothing)
     course = Course(0, STEPS, LEARNING_RATE, "warm_cosine")
     with backend.on("CPU"):  # a GPU would spend longer compiling than this takes
         program = program_for(model.architecture, training, VARIETY, STEPS, "CPU")

@@ -15,7 +15,7 @@ from playground.experiment.formats import to_query
 from tests.support import wait_until
 
 SEVEN = [(0.25, 0.2), (0.72, 0.2), (0.45, 0.85)]
-expect.set_options(timeout=int(os.environ.get("T", 45_000)))
+expect.set_options(timeout=60_000)
 
 
 def free_port():

@@ -56,13 +56,16 @@ def test_our_loops_give_the_values_and_gradients_of_keras(conv, pool, channels, 
         np.testing.assert_allclose(mine, theirs, rtol=1e-4, atol=1e-4)
 
 
-@pytest.mark.parametrize("activation", ["relu", "tanh"])
-def test_whole_steps_through_our_loops_match_keras(activation, monkeypatch):
+@pytest.mark.parametrize(
+    ("activation", "between", "samples"),
+    [("relu", [], 51), ("tanh", [], 1), ("none", [{"kind": "batch_norm"}], 50)],
+)
+def test_whole_steps_through_our_loops_match_keras(activation, between, samples, monkeypatch):
     monkeypatch.setattr(plan, "LEAST_POOLED_WORK", 0)
     monkeypatch.setattr(step, "LEAST_WEIGHTS_TO_FUSE", 100)
     block = [{"kind": "conv", "padding": "same", "activation": activation}, {"kind": "pool"}]
-    experiment = small(block * 2, {"training_size": 50}, optimizer="momentum")
-    assert plan_for(architecture_of(experiment), 50, 3, "CPU").pooled == ("layer1", "layer3")
+    experiment = small(block + between + block, {"training_size": samples}, optimizer="momentum")
+    assert len(plan_for(architecture_of(experiment), 3, "CPU").pooled) == 2
     assert_steps_match(experiment, "categorical_crossentropy")
 
 
@@ -81,7 +84,7 @@ def test_the_plan_for_a_gpu_works_and_stays_close_to_float32(monkeypatch):
     start, course = training.initial_state(experiment), Course(0, 5, 0.1, "constant")
     exact = training.advance(experiment, start, course, 5, "CPU")
     monkeypatch.setattr(backend, "gpu_has_bfloat16", lambda: True)
-    monkeypatch.setattr(step, "plan_for", lambda *given: plan_for(*given[:3], "GPU"))
+    monkeypatch.setattr(step, "plan_for", lambda *given: plan_for(*given[:2], "GPU"))
     mixed = training.advance(experiment, start, course, 5, "CPU")
     assert {array.dtype for array in mixed.state.weights.values()} == {np.dtype("float32")}
     assert 1e-5 < np.abs(mixed.history.batches - exact.history.batches)[:, 0].max() < 0.03
@@ -90,8 +93,6 @@ def test_the_plan_for_a_gpu_works_and_stays_close_to_float32(monkeypatch):
 def test_small_work_stays_in_tensorflow():
     def pooled(name):
         experiment = recipes()[name].experiment
-        return plan_for(
-            architecture_of(experiment), experiment.training.batch_size, 1, "CPU"
-        ).pooled
+        return plan_for(architecture_of(experiment), 1, "CPU").pooled
 
-    assert (pooled("digits-cnn"), pooled("lenet")) == ((), ("layer1", "layer3"))
+    assert (pooled("small-cnn"), pooled("lenet")) == ((), ("layer1", "layer3"))
