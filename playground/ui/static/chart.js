@@ -58,8 +58,7 @@ function update(plot, { figure, alt, sheet }) {
   loadPlotly().then(() => {
     clearTimeout(plot.timer);
     const wait = (plot.drawnAt ?? 0) + LEAST_GAP_MS - performance.now();
-    if (wait > 0) plot.timer = setTimeout(draw, wait, plot);
-    else draw(plot);
+    plot.timer = setTimeout(draw, wait, plot); // never at once, so that the controls show first
   });
 }
 
