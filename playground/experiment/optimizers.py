@@ -26,42 +26,13 @@ class Step:
     sqrt: Callable[[Tensor], Tensor]
 
 
-def sgd(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
-    return weight - step.rate * gradient, []
-
-
-def momentum(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
-    velocity = step.momentum * memory[0] - step.rate * gradient
-    return weight + velocity, [velocity]
-
-
-def nesterov(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
-    velocity = step.momentum * memory[0] - step.rate * gradient
-    return weight + step.momentum * velocity - step.rate * gradient, [velocity]
-
-
-def rmsprop(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
-    square = 0.9 * memory[0] + 0.1 * gradient * gradient
-    return weight - step.rate * gradient / step.sqrt(square + EPSILON), [square]
-
-
-def adam(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
-    mean, square = memory
-    mean = mean + (gradient - mean) * (1 - step.momentum)
-    square = square + (gradient * gradient - square) * (1 - step.beta_2)
-    # Both averages start at zero, so early on they are too small by these factors.
-    rate = step.rate * step.sqrt(1 - step.beta_2**step.number) / (1 - step.momentum**step.number)
-    return weight - rate * mean / (step.sqrt(square) + EPSILON), [mean, square]
-
-
-def adamw(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
-    return adam(weight * (1 - step.rate * step.weight_decay), gradient, memory, step)
+Rule = Callable[[Tensor, Tensor, list[Tensor], Step], Update]
 
 
 @dataclass(frozen=True)
 class Optimizer:
     label: str
-    update: Callable[[Tensor, Tensor, list[Tensor], Step], Update]
+    update: Rule
     slots: int  # how many arrays it remembers for each array of weights
     in_keras: str  # the call that makes the same optimizer, for exported scripts
 
@@ -71,16 +42,56 @@ class Optimizer:
         return [name for name in re.findall(r"{(\w+)}", self.in_keras) if name != "rate"]
 
 
-_BETAS = "beta_1={momentum}, beta_2={beta_2}"
-OPTIMIZERS = {
-    "sgd": Optimizer("SGD", sgd, 0, "SGD({rate})"),
-    "momentum": Optimizer("Momentum", momentum, 1, "SGD({rate}, momentum={momentum})"),
-    "nesterov": Optimizer(
-        "Nesterov", nesterov, 1, "SGD({rate}, momentum={momentum}, nesterov=True)"
-    ),
-    "rmsprop": Optimizer("RMSprop", rmsprop, 1, "RMSprop({rate})"),
-    "adam": Optimizer("Adam", adam, 2, f"Adam({{rate}}, {_BETAS})"),
-    "adamw": Optimizer(
-        "AdamW", adamw, 2, f"AdamW({{rate}}, {_BETAS}, weight_decay={{weight_decay}})"
-    ),
-}
+OPTIMIZERS: dict[str, Optimizer] = {}
+
+
+def optimizer(label: str, slots: int, in_keras: str) -> Callable[[Rule], Rule]:
+    """Lists a rule as an optimizer, under its function's name."""
+
+    def listed(rule: Rule) -> Rule:
+        OPTIMIZERS[rule.__name__] = Optimizer(label, rule, slots, in_keras)
+        return rule
+
+    return listed
+
+
+@optimizer("SGD", slots=0, in_keras="SGD({rate})")
+def sgd(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
+    return weight - step.rate * gradient, []
+
+
+@optimizer("Momentum", slots=1, in_keras="SGD({rate}, momentum={momentum})")
+def momentum(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
+    velocity = step.momentum * memory[0] - step.rate * gradient
+    return weight + velocity, [velocity]
+
+
+@optimizer("Nesterov", slots=1, in_keras="SGD({rate}, momentum={momentum}, nesterov=True)")
+def nesterov(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
+    velocity = step.momentum * memory[0] - step.rate * gradient
+    return weight + step.momentum * velocity - step.rate * gradient, [velocity]
+
+
+@optimizer("RMSprop", slots=1, in_keras="RMSprop({rate})")
+def rmsprop(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
+    square = 0.9 * memory[0] + 0.1 * gradient * gradient
+    return weight - step.rate * gradient / step.sqrt(square + EPSILON), [square]
+
+
+@optimizer("Adam", slots=2, in_keras="Adam({rate}, beta_1={momentum}, beta_2={beta_2})")
+def adam(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
+    mean, square = memory
+    mean = mean + (gradient - mean) * (1 - step.momentum)
+    square = square + (gradient * gradient - square) * (1 - step.beta_2)
+    # Both averages start at zero, so early on they are too small by these factors.
+    rate = step.rate * step.sqrt(1 - step.beta_2**step.number) / (1 - step.momentum**step.number)
+    return weight - rate * mean / (step.sqrt(square) + EPSILON), [mean, square]
+
+
+@optimizer(
+    "AdamW",
+    slots=2,
+    in_keras="AdamW({rate}, beta_1={momentum}, beta_2={beta_2}, weight_decay={weight_decay})",
+)
+def adamw(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
+    return adam(weight * (1 - step.rate * step.weight_decay), gradient, memory, step)

@@ -1,10 +1,12 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy import ndimage
 
 from benchmarks.targets import TARGETS
+from playground import limits
 from playground.data.splits import splits_of
 from playground.engine import augmentation, inference, training
 from playground.engine.backend import to_device, to_numpy
@@ -145,7 +147,7 @@ def test_snapshots_are_real_dense_early_and_bounded(monkeypatch):
     assert list(run.snapshots) == [0, 1, 2, 3, 5, 8, 11, 17, 26, 38]
     assert same_weights(run.model_at(26), trained(small(epochs=2)).state)
     size = sum(array.nbytes for array in run.state.weights.values())
-    monkeypatch.setattr(snapshots, "MOST_BYTES", 4 * size)
+    monkeypatch.setattr(limits, "ALONE", replace(limits.ALONE, snapshot_bytes=4 * size))
     kept = list(snapshots.thinned(run.snapshots))
     assert (len(kept), kept[0], kept[-1]) == (4, 0, 38)
 
