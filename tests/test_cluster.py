@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import numpy as np
+import pytest
 from distributed import Client
 
 from playground.data.importing import Understood
@@ -68,7 +69,10 @@ def test_runs_on_own_data_survive_a_killed_worker_and_the_data_is_sent_once(tmp_
         )
 
 
-def test_an_address_that_is_not_a_scheduler_is_explained():
-    result = command("--no-browser", "--port", free_port(), "--cluster", "pigeon://127.0.0.1")
-    assert result.returncode and "No Dask scheduler answers" in result.stderr
+@pytest.mark.parametrize(
+    ("scheme", "message"), [("pigeon", "No Dask scheduler answers"), ("tls", "needs a certificate")]
+)
+def test_an_address_that_cannot_be_used_is_explained(scheme, message):
+    result = command("--no-browser", "--port", free_port(), "--cluster", f"{scheme}://127.0.0.1")
+    assert result.returncode and message in result.stderr
     assert "Traceback" not in result.stderr

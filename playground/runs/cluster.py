@@ -100,12 +100,16 @@ class Cluster(Executor):
                 self.workers = list(self._client.nthreads())
 
     def _connect(self) -> Any:
+        if self._address.startswith("tls:") and not distributed.Security().tls_client_cert:
+            raise PlaygroundError(
+                "A tls:// cluster needs a certificate. Set DASK_CONFIG to a file that names it."
+            )
         try:
             return distributed.Client(self._address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise PlaygroundError(
                 f"No Dask scheduler answers at {self._address} ({error}). Start one with "
-                "`dask scheduler`, and give the address that it prints."
+                "`dask scheduler`, and give the address exactly as it prints it."
             ) from None
 
 
