@@ -1,5 +1,6 @@
+import streamlit as st
+
 from playground.ui import class_controls, host, shown
-from playground.ui.form import switch
 from playground.ui.workspace import workspace
 
 VIEWS = {
@@ -12,6 +13,17 @@ VIEWS = {
 room = host.room()
 assert room  # app.py lists this page only in a class
 with shown.heading("Class"):
-    is_teacher = not workspace().is_learner
-    view = VIEWS[switch("View", "class-view", list(VIEWS))] if is_teacher else None
-(view or class_controls.for_learners)(room)
+    view = None
+    if not workspace().is_learner:
+        # Each window keeps its own view, so that the projector's can stay on Join.
+        view = st.segmented_control(
+            "View",
+            VIEWS,
+            default="Join",
+            required=True,
+            wrap=True,
+            label_visibility="collapsed",
+            key="class-view",
+            persist_state="session",
+        )
+(VIEWS[view] if view else class_controls.for_learners)(room)

@@ -45,6 +45,10 @@ def keep_strokes(count: int) -> None:
     """Start a new pad with only the first so many strokes."""
     kept = workspace().kept
     kept.strokes = kept.strokes[:count]
+    _replace_pad()
+
+
+def _replace_pad() -> None:
     st.session_state["canvas-edition"] = st.session_state.get("canvas-edition", 0) + 1
 
 
@@ -65,11 +69,13 @@ def pad() -> None:
     from streamlit_drawable_canvas import st_canvas  # it can be imported only in a running app
 
     space, state = workspace(), st.session_state
-    key = _pad_key()
+    if state.get("on-the-pad", space.kept.strokes) != space.kept.strokes:  # drawn in another tab
+        _replace_pad()
+    key, state["on-the-pad"] = _pad_key(), space.kept.strokes
 
     def changed() -> None:
         if key == _pad_key():  # and not a late word from a pad that has been cleared
-            space.kept.strokes = state[key]["drawing"]["raw"]["objects"]
+            space.kept.strokes = state["on-the-pad"] = state[key]["drawing"]["raw"]["objects"]
 
     if key not in state:
         # A new pad starts from the kept strokes. They must then stay put, or it would start again.

@@ -7,6 +7,7 @@ from playground.errors import PlaygroundError
 from playground.ui import draft, notices
 from playground.ui.components import STATIC, plain
 from playground.ui.live import Live, class_news, note_presence
+from playground.ui.tabs import Tab
 from playground.ui.workspace import on_behalf_of, workspace
 
 
@@ -18,19 +19,24 @@ def show(page: StreamlitPage) -> None:
         st.session_state.clear()  # this tab was someone else's, before the browser's key changed
     token = on_behalf_of.set(space)  # once the script has been told to stop, st.context is gone
     try:
-        note_presence(page.title)
-        st.session_state.notices = class_news()
-        st.session_state.pop("situation", None)
-        with st.container():  # always there, so that a message in it does not shift the page below
-            draft.follow_address(page.title)
-            notices.from_the_teacher(page.title)
-        before = st.session_state.get("live")
-        page.run()
-        if st.session_state.get("live") is before:
-            Live()  # a page with no live pictures must still hear of other tabs, and of the teacher
+        with st.session_state.setdefault("tab", Tab(space)).being_drawn():
+            _draw(page)
     finally:
         on_behalf_of.reset(token)
         space.save()
+
+
+def _draw(page: StreamlitPage) -> None:
+    note_presence(page.title)
+    st.session_state.notices = class_news()
+    st.session_state.pop("situation", None)
+    with st.container():  # always there, so that a message in it does not shift the page below
+        draft.follow_address(page.title)
+        notices.from_the_teacher(page.title)
+    before = st.session_state.get("live")
+    page.run()
+    if st.session_state.get("live") is before:
+        Live()  # a page with no live pictures must still hear of other tabs, and of the teacher
 
 
 def show_error(error: Exception) -> bool:

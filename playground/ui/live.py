@@ -20,6 +20,7 @@ from playground.errors import PlaygroundError
 from playground.runs.run import Run, Status
 from playground.ui import host
 from playground.ui.components import Content, OnPick, mount, show
+from playground.ui.tabs import Tab
 from playground.ui.workspace import COOKIE, on_behalf_of, workspace, workspace_for
 
 Panels = dict[str, Content]
@@ -45,6 +46,7 @@ class Live:
         """It follows `runs`, or else the current run. With `always`, it redraws regardless."""
         self._draw, self._runs, self._always = draw, runs, always
         self.workspace, self._token = workspace(), secrets.token_urlsafe()
+        self._tab: Tab = st.session_state.tab
         self._situation, self._step = self._look()
         # The page's buttons and notices were drawn before this, and may be out of date already.
         self._situation = st.session_state.pop("situation", self._situation)
@@ -53,7 +55,8 @@ class Live:
         with st.spinner("Waiting for the network"):  # it appears only after half a second
             self.panels = draw()
         _feeds[self._token] = st.session_state.live = self  # the session keeps it alive
-        mount("feed", "feed", {"url": f"feed/{self._token}", "seconds": seconds})
+        feed = {"url": f"feed/{self._token}", "seconds": seconds}
+        mount("feed", "feed", feed, on_pick=lambda _: self._tab.catch_up())
 
     def place(self, key: str, on_pick: OnPick = None) -> None:
         """Show that panel here, if there is one."""
@@ -69,7 +72,7 @@ class Live:
             run.watched_at = asked
         while time.monotonic() < max(asked + WAIT_SECONDS, self._rest_until + WAIT_SECONDS):
             situation, step = self._look()
-            if (situation, class_news()) != (self._situation, self._notices):
+            if self._tab.is_behind or (situation, class_news()) != (self._situation, self._notices):
                 return {"rerun": True}
             if step and not self._step and not self.panels:
                 return {"rerun": True}  # the page was waiting for the run to begin

@@ -45,24 +45,28 @@ def table() -> list[Summary]:
         f"{len(summaries):,} runs take {frame['bytes'].sum() / 1e6:,.1f} MB. "
         "Tick one to open, export or rename it, or several to compare them."
     )
-    # Ticks are row numbers, so the table starts afresh whenever the rows are other ones.
-    ids, choices = [each.id for each in summaries], workspace().choices
-    key = f"runs-{hash(tuple(ids))}"
-    if key not in st.session_state:
-        st.session_state["ticks"] = [ids.index(id) for id in choices.get("ticked", []) if id in ids]
-    event = st.dataframe(
+    # Ticks are row numbers, so the table starts afresh if the rows change, or another tab ticks.
+    ids, choices, state = [each.id for each in summaries], workspace().choices, st.session_state
+    rows = [ids.index(id) for id in choices.get("ticked", []) if id in ids]
+    if state.get("table") != (ids, rows):
+        state.table, state.table_edition = (ids, rows), state.get("table_edition", 0) + 1
+    key = f"runs-{state.table_edition}"
+
+    def tick() -> None:
+        state.table = ids, state[key].selection.rows
+        choices["ticked"] = [ids[row] for row in state[key].selection.rows]
+
+    st.dataframe(
         frame[list(columns)],
         column_config=columns,
         hide_index=True,
         placeholder="–",
         height=min(37 + 35 * len(ids), 250),
         key=key,
-        on_select="rerun",
-        selection_default={"selection": {"rows": st.session_state["ticks"]}},
+        on_select=tick,
+        selection_default={"selection": {"rows": rows}},
     )
-    ticked = [summaries[row] for row in event.selection.rows]
-    choices["ticked"] = [each.id for each in ticked]
-    return ticked
+    return [summaries[row] for row in rows]
 
 
 def actions(ticked: list[Summary]) -> list[Run]:

@@ -42,6 +42,7 @@ class Workspace:
     photo: "Picture | None" = None
     subject: Subject | None = None  # the sample that was last clicked
     tuning_reports: dict[str, list[tuple[str, ...]]] = field(default_factory=dict)  # by run
+    actions: int = 0  # a count, by which a tab knows that another has been used
     _drawing: "tuple[object, Picture] | None" = None
 
     @property
