@@ -48,22 +48,24 @@ def _layer_controls(index: int, layer: Layer, count: int) -> None:
                 "Earlier",
                 icon=":material/arrow_back:",
                 on_click=_move,
-                args=(index, -1),
+                args=(index, layer, -1),
                 disabled=index == 0,
             )
             st.button(
                 "Later",
                 icon=":material/arrow_forward:",
                 on_click=_move,
-                args=(index, 1),
+                args=(index, layer, 1),
                 disabled=index == count - 1,
             )
-            st.button("Remove", icon=":material/delete:", on_click=_remove, args=(index,))
+            st.button("Remove", icon=":material/delete:", on_click=_remove, args=(index, layer))
             st.button("Done", on_click=_toggle, args=(index,))
         with st.container(horizontal=True):
             for name in type(layer).model_fields:
                 if name != "kind":
-                    setting(layer, name, type(layer).__name__, partial(_edit, index), width=150)
+                    setting(
+                        layer, name, type(layer).__name__, partial(_edit, index, layer), width=150
+                    )
 
 
 def _chosen() -> int | None:
@@ -92,17 +94,25 @@ def _add() -> None:
     _store(layers, place)
 
 
-def _edit(index: int, **changes: object) -> None:
-    layers: list[Layer] = list(draft.current().layers)
-    layers[index] = layers[index].changed(**changes)
-    _store(layers, index)
+def _is_still_there(index: int, layer: Layer) -> bool:
+    """A slow browser may report a layer's control after the network has changed under it."""
+    return any(each.kind == layer.kind for each in draft.current().layers[index : index + 1])
 
 
-def _move(index: int, offset: int) -> None:
-    layers: list[Layer] = list(draft.current().layers)
-    layers.insert(index + offset, layers.pop(index))
-    _store(layers, index + offset)
+def _edit(index: int, layer: Layer, **changes: object) -> None:
+    if _is_still_there(index, layer):
+        layers: list[Layer] = list(draft.current().layers)
+        layers[index] = layers[index].changed(**changes)
+        _store(layers, index)
 
 
-def _remove(index: int) -> None:
-    _store([layer for n, layer in enumerate(draft.current().layers) if n != index], None)
+def _move(index: int, layer: Layer, offset: int) -> None:
+    if _is_still_there(index, layer):
+        layers: list[Layer] = list(draft.current().layers)
+        layers.insert(index + offset, layers.pop(index))
+        _store(layers, index + offset)
+
+
+def _remove(index: int, layer: Layer) -> None:
+    if _is_still_there(index, layer):
+        _store([each for n, each in enumerate(draft.current().layers) if n != index], None)

@@ -75,7 +75,7 @@ def confusion(
     if cell is None or max(cell) >= len(classes):
         cell = next(iter(answers.confusions()), (0, 0))
     rows = answers.in_cell(*cell)
-    title = f"Labelled {classes[cell[0]]}, predicted {classes[cell[1]]}: {len(rows):,}"
+    title = f"Labelled {classes[cell[0]]}, predicted {classes[cell[1]]} ({len(rows):,} in all)"
     hint = "<small>Click a cell to see its samples, and an image to see inside the network.</small>"
     return {
         "left-chart": chart(

@@ -39,8 +39,11 @@ def control(
     own_key = f"{key} {editions[key]}"
 
     def changed() -> None:
-        if own_key == f"{key} {editions[key]}":  # Streamlit still calls for replaced widgets
-            act(change, state[own_key])
+        nonlocal value
+        # Streamlit also calls for widgets that were replaced, or that have just left the page.
+        if own_key == f"{key} {editions[key]}" and state[own_key] != value:
+            value = state[own_key]
+            act(change, value)
 
     widget(label, key=own_key, on_change=changed, **_starting_at(value, widget, options))
     return value

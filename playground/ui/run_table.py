@@ -42,7 +42,7 @@ def table() -> list[Summary]:
         "id": "Id",
     }
     st.caption(
-        f"{len(summaries):,} runs take {frame['bytes'].sum() / 1e6:,.1f} MB. "
+        f"Runs: {len(summaries):,}, in {frame['bytes'].sum() / 1e6:,.1f} MB. "
         "Tick one to open, export or rename it, or several to compare them."
     )
     # Ticks are row numbers, so the table starts afresh if the rows change, or another tab ticks.
@@ -53,8 +53,9 @@ def table() -> list[Summary]:
     key = f"runs-{state.table_edition}"
 
     def tick() -> None:
-        state.table = ids, state[key].selection.rows
-        choices["ticked"] = [ids[row] for row in state[key].selection.rows]
+        if key == f"runs-{state.table_edition}":  # and not a late word from the table before
+            state.table = ids, state[key].selection.rows
+            choices["ticked"] = [ids[row] for row in state[key].selection.rows]
 
     st.dataframe(
         frame[list(columns)],

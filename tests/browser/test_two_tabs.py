@@ -30,7 +30,7 @@ def test_ticks_and_deletions_reach_the_other_tab(server, new_page):
     expect(panel(one, "status")).to_contain_text("Finished")
     go_to(one, "Runs")
     other.goto(f"{server.url}/runs")
-    total = other.get_by_text("runs take").inner_text()
+    total = other.get_by_text("Tick one to open").inner_text()
     one.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 52})
     expect(panel(other, "overlay")).to_be_visible()
     one.get_by_test_id("stPopoverButton").filter(has_text="Delete").click()
