@@ -23,7 +23,8 @@ def machine():
     lines = details.read_text().splitlines() if details.exists() else []
     names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
     return (
-        f"{os.cpu_count()} cores of {names[0] if names else platform.processor()}, "
+        f"{os.cpu_count()} cores of {names[0] if names else platform.processor()} "
+        f"{'with' if any('avx512_bf16' in line for line in lines) else 'without'} bfloat16, "
         f"Python {platform.python_version()}, Keras {version('keras')}"
     )
 

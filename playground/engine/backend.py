@@ -1,4 +1,4 @@
-"""All that differs between TensorFlow and JAX: devices, gradients and compiling."""
+"""Loading Keras on TensorFlow or JAX, and what the devices here can do."""
 
 import os
 import platform
@@ -7,6 +7,8 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any
+
+from numpy._core._multiarray_umath import __cpu_features__
 
 # These are read when the libraries load, so they come before the imports.
 os.environ.setdefault("KERAS_BACKEND", "tensorflow")
@@ -63,69 +65,15 @@ def gpu_has_bfloat16() -> bool:
     return details.get("compute_capability", (0, 0)) >= (8, 0)
 
 
+def cpu_has_bfloat16() -> bool:
+    """Only oneDNN uses it, unless it is told not to. Emulated, it is ten times slower."""
+    is_on = os.environ.get("TF_ENABLE_ONEDNN_OPTS") == "1"
+    is_held_back = "ONEDNN_MAX_CPU_ISA" in os.environ
+    return is_on and not is_held_back and __cpu_features__.get("AVX512BF16", False)
+
+
 def on(device: str) -> AbstractContextManager[None]:
     return keras.device(f"{device.lower()}:0")
-
-
-def gradients(function: Function, at: Any) -> tuple[Any, Any]:
-    """For a function that returns (value, extras): the value's gradients, and the extras."""
-    if USES_JAX:
-        return jax.grad(function, has_aux=True)(at)
-    with tf.GradientTape() as tape:
-        tape.watch(at)
-        value, extras = function(at)
-    return tape.gradient(value, at, unconnected_gradients="zero"), extras
-
-
-def compiled(function: Function, xla: bool) -> Function:
-    """Compile `function(arrays, *batches)`. The first axis of each batch may vary in length."""
-    if USES_JAX:
-        return jax.jit(function)
-    traced = None
-
-    def call(arrays: Any, *batches: Tensor) -> Any:
-        nonlocal traced
-        if traced is None:  # tracing is slow, so do it once for batches of every length
-            signature = [
-                keras.tree.map_structure(lambda a: tf.TensorSpec(a.shape, a.dtype), arrays)
-            ]
-            signature += [tf.TensorSpec([None, *each.shape[1:]], each.dtype) for each in batches]
-            traced = tf.function(function, signature, autograph=False, jit_compile=xla)
-        return traced(arrays, *batches)
-
-    return call
-
-
-def fused(function: Function) -> Function:
-    """Within a compiled function, merge this part's many small operations into a few."""
-    return function if USES_JAX else tf.function(function, autograph=False, jit_compile=True)
-
-
-def repeated(step: Function, xla: bool) -> Function:
-    """Compile `carry = step(carry, index, *batches)` into `run(carry, count, *batches)`."""
-    if USES_JAX and not xla:
-        # JAX has only XLA, whose CPU convolutions crawl inside a loop. So loop outside it.
-        one_step = jax.jit(step)
-
-        def run_singly(carry: Any, count: int, *batches: Tensor) -> Any:
-            for index in range(count):
-                carry = one_step(carry, index, *batches)
-            return carry
-
-        return run_singly
-
-    def loop(arrays: Any, *batches: Tensor) -> Any:
-        carry, count = arrays
-        return keras.ops.while_loop(
-            lambda index, _: index < count,
-            lambda index, carry: (index + 1, step(carry, index, *batches)),
-            (0, carry),
-        )[1]
-
-    run = compiled(loop, xla)
-    return lambda carry, count, *batches: run(
-        (carry, keras.ops.convert_to_tensor(count, "int32")), *batches
-    )
 
 
 def to_device(arrays: Any) -> Any:

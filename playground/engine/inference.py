@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from playground.engine import backend
+from playground.engine import compiling
 from playground.engine.backend import Tensor, keras, to_device, to_numpy
 from playground.engine.network import Tensors, network_for
 from playground.engine.records import Explanation, Model, Survey, Weights
@@ -86,7 +86,7 @@ def explain(model: Model, pixels: np.ndarray, label: int) -> Explanation:
         return outputs["output"][0, label], outputs
 
     at = to_device({"pixels": pixels.astype(np.float32), **nudges})
-    gradients, outputs = to_numpy(backend.gradients(score, at))
+    gradients, outputs = to_numpy(compiling.gradients(score, at))
     if last is None:
         return Explanation(gradients["pixels"], None)
     importance = gradients[f"{last.name}/nudge"].mean(axis=(0, 1))

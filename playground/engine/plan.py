@@ -1,4 +1,4 @@
-"""The fastest way to train a given network on a given device. No choice here changes the maths."""
+"""The fastest way to train a given network on a given device. Only precision changes the maths."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,6 +11,8 @@ from playground.experiment.layers import Conv, Pool
 RISING = ("none", "relu", "leaky_relu", "tanh", "sigmoid")
 LEAST_STEPS_FOR_XLA = 2000  # a shorter run would not win back the second that it takes to compile
 LEAST_POOLED_WORK = 1_000_000  # multiply-adds for a sample; below it, TensorFlow alone is as fast
+# On a CPU, bfloat16 speeds up products and slows down all else. So there must be enough of them.
+LEAST_BFLOAT16_WORK, LEAST_BFLOAT16_WORK_FOR_AN_OUTPUT = 500_000, 50
 MOST_PATCH_VALUES = 2_000_000  # for one image
 
 
@@ -29,6 +31,9 @@ def plan_for(architecture: Architecture, steps: int, device: str) -> Plan:
     # On a CPU, XLA is excellent for dense layers and ruinous for convolutions.
     if not has_maps or backend.USES_JAX:
         return Plan(xla=not has_maps and (steps >= LEAST_STEPS_FOR_XLA or backend.USES_JAX))
+    enough = max(LEAST_BFLOAT16_WORK, LEAST_BFLOAT16_WORK_FOR_AN_OUTPUT * architecture.outputs)
+    if architecture.multiply_adds >= enough and backend.cpu_has_bfloat16():
+        return Plan(xla=False, precision="mixed_bfloat16")
     pooled = [
         stage
         for stage, following in pairwise(architecture.stages)

@@ -4,7 +4,7 @@ import math
 from functools import cache
 from typing import NamedTuple
 
-from playground.engine import backend, wear
+from playground.engine import compiling, wear
 from playground.engine.augmentation import augment
 from playground.engine.backend import Tensor, keras
 from playground.engine.network import Network, Tensors, network_for
@@ -47,13 +47,13 @@ class Program:
         self.training, self.plan = training, plan
         self.augment = None
         if warp.warps and len(architecture.input_shape) == 3:
-            self.augment = backend.fused(lambda images, seed: augment(images, warp, seed))
+            self.augment = compiling.fused(lambda images, seed: augment(images, warp, seed))
         # XLA would compile again for an epoch's short last batch, so that is filled up with blanks.
         # But batch normalisation would count the blanks in.
         self.fills_batches = plan.xla and len(self.network.trainable) == len(self.network.variables)
-        self.take_steps = backend.repeated(self.step, plan.xla)
+        self.take_steps = compiling.repeated(self.step, plan.xla)
         # Validation comes in batches of many lengths, and XLA would compile anew for each.
-        self.assess = backend.compiled(self._assess, xla=False)
+        self.assess = compiling.compiled(self._assess, xla=False)
 
     def step(
         self,
@@ -84,13 +84,15 @@ class Program:
             return loss + self._penalty(trainable), (ops.stack([loss, accuracy]), averages)
 
         trainable = {path: carry.weights[path] for path in self.network.trainable}
-        gradients, (score, averages) = backend.gradients(objective, trainable)
+        gradients, (score, averages) = compiling.gradients(objective, trainable)
 
         rate, number = rates[index], numbers[index]
         weights, memory = carry.weights | averages, {}
         for path, gradient in gradients.items():
             is_large = math.prod(weights[path].shape) >= LEAST_WEIGHTS_TO_FUSE
-            update = backend.fused(self._update) if is_large and not self.plan.xla else self._update
+            update = (
+                compiling.fused(self._update) if is_large and not self.plan.xla else self._update
+            )
             weights[path], memory[path] = update(
                 weights[path], gradient, carry.memory[path], rate, number
             )

@@ -114,8 +114,13 @@ class Architecture:
         return [s for s in stages if isinstance(s.layer, Conv) or s.activation != "none"][-1]
 
     @property
+    def outputs(self) -> int:
+        """Of all the layers, for one sample."""
+        return sum(math.prod(stage.output_shape) for stage in self.stages)
+
+    @property
     def bytes_per_sample(self) -> int:
-        return BYTES_PER_OUTPUT * sum(math.prod(stage.output_shape) for stage in self.stages)
+        return BYTES_PER_OUTPUT * self.outputs
 
     def check(self, batch_size: int) -> None:
         """Refuse a network that is impossible, or too large to train with this batch size."""

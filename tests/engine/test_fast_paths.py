@@ -6,7 +6,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from playground.data.sizing import architecture_of
-from playground.engine import backend, plan, step, training
+from playground.engine import backend, compiling, plan, step, training
 from playground.engine.backend import keras, to_device, to_numpy
 from playground.engine.plan import Plan, plan_for
 from playground.engine.pooled import ConvolveAndPool
@@ -49,7 +49,7 @@ def test_our_loops_give_the_values_and_gradients_of_keras(conv, pool, channels, 
             values = operation(*given)
             return keras.ops.sum(values * incoming), values
 
-        return keras.tree.flatten(to_numpy(backend.gradients(total, at)))
+        return keras.tree.flatten(to_numpy(compiling.gradients(total, at)))
 
     ours = results(ConvolveAndPool(*stages[:2], follows_weights=True))
     for mine, theirs in zip(ours, results(stock), strict=True):
@@ -79,20 +79,42 @@ def test_a_batch_that_is_filled_with_blanks_teaches_the_same(monkeypatch):
     np.testing.assert_allclose(filled.test_probabilities, short.test_probabilities, atol=1e-5)
 
 
-def test_the_plan_for_a_gpu_works_and_stays_close_to_float32(monkeypatch):
+@pytest.mark.parametrize("device", ["GPU", "CPU"])
+def test_a_plan_in_bfloat16_works_and_stays_close_to_float32(device, monkeypatch):
     experiment = small(EVERY_KIND[:-1], optimizer="sgd", learning_rate=0.1)
     start, course = training.initial_state(experiment), Course(0, 5, 0.1, "constant")
     exact = training.advance(experiment, start, course, 5, "CPU")
-    monkeypatch.setattr(backend, "gpu_has_bfloat16", lambda: True)
-    monkeypatch.setattr(step, "plan_for", lambda *given: plan_for(*given[:2], "GPU"))
+    monkeypatch.setattr(backend, f"{device.lower()}_has_bfloat16", lambda: True)
+    monkeypatch.setattr(plan, "LEAST_BFLOAT16_WORK", 0)
+    monkeypatch.setattr(plan, "LEAST_BFLOAT16_WORK_FOR_AN_OUTPUT", 0)
+    monkeypatch.setattr(step, "plan_for", lambda *given: plan_for(*given[:2], device))
     mixed = training.advance(experiment, start, course, 5, "CPU")
     assert {array.dtype for array in mixed.state.weights.values()} == {np.dtype("float32")}
     assert 1e-5 < np.abs(mixed.history.batches - exact.history.batches)[:, 0].max() < 0.03
 
 
-def test_small_work_stays_in_tensorflow():
-    def pooled(name):
-        experiment = recipes()[name].experiment
-        return plan_for(architecture_of(experiment), 1, "CPU").pooled
+@pytest.mark.parametrize(
+    ("recipe", "has_bfloat16", "expected"),
+    [
+        ("small-cnn", False, Plan(xla=False)),
+        ("lenet", False, Plan(xla=False, pooled=("layer1", "layer3"))),
+        ("lenet", True, Plan(xla=False, precision="mixed_bfloat16")),
+        ("digits-cnn", True, Plan(xla=False)),
+        ("mlp-100", True, Plan(xla=True)),
+    ],
+)
+def test_the_plan_suits_the_network_and_the_processor(recipe, has_bfloat16, expected, monkeypatch):
+    monkeypatch.setattr(backend, "cpu_has_bfloat16", lambda: has_bfloat16)
+    assert plan_for(architecture_of(recipes()[recipe].experiment), 5000, "CPU") == expected
 
-    assert (pooled("small-cnn"), pooled("lenet")) == ((), ("layer1", "layer3"))
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("TF_ENABLE_ONEDNN_OPTS", "0"), ("ONEDNN_MAX_CPU_ISA", "AVX2")]
+)
+def test_bfloat16_is_not_chosen_where_it_would_be_emulated(name, value, monkeypatch):
+    monkeypatch.setitem(backend.__cpu_features__, "AVX512BF16", True)
+    monkeypatch.setenv("TF_ENABLE_ONEDNN_OPTS", "1")
+    monkeypatch.delenv("ONEDNN_MAX_CPU_ISA", raising=False)
+    assert backend.cpu_has_bfloat16()
+    monkeypatch.setenv(name, value)
+    assert not backend.cpu_has_bfloat16()
