@@ -1,5 +1,6 @@
 """Tuned PyTorch: channels-last, fused Adam, data in memory, pooling before the ReLU."""
 
+import os
 import time
 
 import torch
@@ -59,7 +60,9 @@ def squared_error(logits, labels):
 
 def precisions():
     """Without the processor's support, bfloat16 is many times slower."""
-    return (False, True) if torch.ops.mkldnn._is_mkldnn_bf16_supported() else (False,)
+    is_held_back = "ONEDNN_MAX_CPU_ISA" in os.environ
+    has_bfloat16 = torch.ops.mkldnn._is_mkldnn_bf16_supported() and not is_held_back
+    return (False, True) if has_bfloat16 else (False,)
 
 
 def samples_per_second(experiment, steps):

@@ -89,10 +89,8 @@ class Program:
         rate, number = rates[index], numbers[index]
         weights, memory = carry.weights | averages, {}
         for path, gradient in gradients.items():
-            is_large = math.prod(weights[path].shape) >= LEAST_WEIGHTS_TO_FUSE
-            update = (
-                compiling.fused(self._update) if is_large and not self.plan.xla else self._update
-            )
+            fuses = math.prod(weights[path].shape) >= LEAST_WEIGHTS_TO_FUSE and not self.plan.xla
+            update = compiling.fused(self._update) if fuses else self._update
             weights[path], memory[path] = update(
                 weights[path], gradient, carry.memory[path], rate, number
             )
