@@ -108,6 +108,7 @@ def clear_pad(page):
 
 def stroke(page, points, steps=5):
     """Points are shares of the pad's side."""
+    expect(pad(page)).to_have_count(1)  # waits, if one pad is just replacing another
     pad(page).hover()
     box = pad(page).bounding_box()
     places = [(box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in points]
