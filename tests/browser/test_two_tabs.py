@@ -1,7 +1,15 @@
+import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import SEVEN, button, clear_pad, go_to, panel, stroke
+from tests.browser.driving import SEVEN, button, clear_pad, go_to, panel, serving, stroke
 from tests.support import small
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """Its own, since tabs take up the run and the views that other tests have left."""
+    with serving(tmp_path_factory.mktemp("home")) as started:
+        yield started
 
 
 def test_a_drawing_reaches_the_other_tab_and_then_both_come_to_rest(server, new_page):
