@@ -81,10 +81,12 @@ def test_a_batch_that_is_filled_with_blanks_teaches_the_same(monkeypatch):
 
 @pytest.mark.parametrize("device", ["GPU", "CPU"])
 def test_a_plan_in_bfloat16_works_and_stays_close_to_float32(device, monkeypatch):
+    if device == "CPU" and not backend.cpu_has_bfloat16():
+        pytest.skip("this processor has no bfloat16, so that plan is never chosen here")
     experiment = small(EVERY_KIND[:-1], optimizer="sgd", learning_rate=0.1)
     start, course = training.initial_state(experiment), Course(0, 5, 0.1, "constant")
     exact = training.advance(experiment, start, course, 5, "CPU")
-    monkeypatch.setattr(backend, f"{device.lower()}_has_bfloat16", lambda: True)
+    monkeypatch.setattr(backend, "gpu_has_bfloat16", lambda: True)
     monkeypatch.setattr(plan, "LEAST_BFLOAT16_WORK", 0)
     monkeypatch.setattr(plan, "LEAST_BFLOAT16_WORK_FOR_AN_OUTPUT", 0)
     monkeypatch.setattr(step, "plan_for", lambda *given: plan_for(*given[:2], device))
