@@ -1,6 +1,7 @@
 import streamlit as st
 
 from playground.ui import class_controls, host, shown
+from playground.ui.form import AS_A_SWITCH
 from playground.ui.workspace import workspace
 
 VIEWS = {
@@ -17,13 +18,6 @@ with shown.heading("Class"):
     if not workspace().is_learner:
         # Each window keeps its own view, so that the projector's can stay on Join.
         view = st.segmented_control(
-            "View",
-            VIEWS,
-            default="Join",
-            required=True,
-            wrap=True,
-            label_visibility="collapsed",
-            key="class-view",
-            persist_state="session",
+            "View", VIEWS, default="Join", key="class-view", persist_state="session", **AS_A_SWITCH
         )
 (VIEWS[view] if view else class_controls.for_learners)(room)

@@ -12,6 +12,8 @@ from playground.experiment.settings import OneOf, Settings, Usual
 from playground.ui.components import plain
 from playground.ui.workspace import workspace
 
+AS_A_SWITCH: dict[str, Any] = {"required": True, "wrap": True, "label_visibility": "collapsed"}
+
 
 def act(action: Callable[..., object], *arguments: object) -> None:
     """Do what a button stands for. If it is refused, say why, and leave the page as it is."""
@@ -109,7 +111,7 @@ def choice(widget: Callable[..., Any], label: str, key: str, default: Any, **opt
 
 def switch(label: str, key: str, options: list[str], **more: Any) -> str:
     """A choice among a few words, the first by default."""
-    more = {"required": True, "wrap": True, "label_visibility": "collapsed"} | more
+    more = AS_A_SWITCH | more
     return choice(st.segmented_control, label, key, options[0], options=options, **more)
 
 

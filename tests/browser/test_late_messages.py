@@ -7,23 +7,17 @@ from tests.browser.wire import Visitor
 from tests.support import small
 
 
-def id_of(tab, kind, label):
-    (found,) = (each for each in tab.of(kind) if each.label == label)
-    return found.id
-
-
 @pytest.mark.parametrize(("recipe", "filters"), [("lenet", 8), ("softmax", 5), ("mlp-100", 5)])
 def test_the_controls_of_a_layer_that_is_gone_change_nothing(server, recipe, filters):
     with Visitor(server).open(query=to_query(small([]))) as tab:
         tab.run(
-            id=id_of(tab, "menu_button", "Add a layer"),
+            id=tab.id_of("menu_button", "Add a layer"),
             string_trigger_value={"data": "Convolution"},
         )
-        gone = id_of(tab, "number_input", "Filters")
+        gone = tab.id_of("number_input", "Filters")
         tab.run(id=gone, double_value=8)
         tab.press("Done")
-        diagram = tab.run(id=id_of(tab, "selectbox", "Recipe"), string_value=recipe).panels[
-            "diagram"
-        ]
+        tab.run(id=tab.id_of("selectbox", "Recipe"), string_value=recipe)
+        diagram = tab.panels["diagram"]
         tab.run(id=gone, double_value=filters)
         assert not tab.errors and tab.panels["diagram"] == diagram

@@ -89,9 +89,12 @@ class Tab:
         alerts = [each.body for each in self.of("alert") if each.format == each.ERROR]
         return alerts + [each.body for each in self.of("toast") if "error" in each.icon]
 
+    def id_of(self, kind, label):
+        (found,) = (each for each in self.of(kind) if each.label == label)
+        return found.id
+
     def press(self, label):
-        (found,) = (each for each in self.of("button") if each.label == label)
-        return self.run(id=found.id, trigger_value=True)
+        return self.run(id=self.id_of("button", label), trigger_value=True)
 
     def draw(self, points):
         (pad,) = (each for each in self.of("bidi_component") if "canvas" in each.component_name)
