@@ -3,7 +3,8 @@
 import streamlit as st
 
 from playground.limits import in_classroom
-from playground.ui import frame, server
+from playground.ui.server import app as server
+from playground.ui.views import frame
 
 PAGES = ["Train", "Inside", "Evaluate", "Draw", "Filters", "Data", "Runs", "Lessons"]
 

@@ -15,8 +15,8 @@ import numpy as np
 import psutil
 
 from benchmarks.common import header, megabytes, row
-from playground.experiment.formats import to_query
 from playground.experiment.recipes import recipes
+from playground.experiment.serialization import to_query
 from playground.runs.store import Store
 from tests.browser.driving import SEVEN, serving
 from tests.browser.wire import Visitor

@@ -12,10 +12,10 @@ import numpy as np
 from benchmarks.common import header, row
 from playground.data.sizing import steps_per_epoch
 from playground.data.splits import splits_of
-from playground.engine import backend, files, training
+from playground.engine import backend, serialization, training
 from playground.engine.backend import keras
-from playground.engine.records import Course, Model
 from playground.experiment.recipes import recipes
+from playground.model.records import Course, Model
 
 
 def train(experiment, device, steps=None):
@@ -34,7 +34,7 @@ def train(experiment, device, steps=None):
 
 def stock_seconds(experiment):
     """For one epoch of model.fit with its defaults, once compiled."""
-    model = files.as_keras(Model(experiment, training.initial_state(experiment).weights))
+    model = serialization.as_keras(Model(experiment, training.initial_state(experiment).weights))
     model.compile("adam", "sparse_categorical_crossentropy", metrics=["accuracy"])
     samples, times = splits_of(experiment).training[:], []
     for _ in range(4):

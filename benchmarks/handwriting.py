@@ -19,7 +19,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.common import header, playground, row
 from playground.data.catalog import DATA_SETS
-from playground.data.pictures import open_picture, prepare
+from playground.data.preprocessing.images import open_picture, prepare
 from tests import chromium
 from tests.browser.driving import button, pad, panel, serving
 from tests.pictures import on_paper, written

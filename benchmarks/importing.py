@@ -14,7 +14,7 @@ from PIL import Image
 
 from benchmarks.common import header, row
 from playground.data import importing
-from playground.data.images import mnist
+from playground.data.builtin.images import mnist
 
 DIGITS = mnist()[0]
 

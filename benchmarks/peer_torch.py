@@ -6,7 +6,7 @@ import time
 import torch
 from torch import nn
 
-from playground.data.images import mnist
+from playground.data.builtin.images import mnist
 from playground.data.sizing import architecture_of
 from playground.data.splits import splits_of
 

@@ -13,13 +13,13 @@ import numpy as np
 from benchmarks.common import header, playground, row
 from playground.cli.train import SLICE_SECONDS
 from playground.data import importing, sizing
-from playground.data.images import mnist
-from playground.engine.tasks import call
+from playground.data.builtin.images import mnist
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.experiment.recipes import recipes
 from playground.runs.run import Run, Status
-from playground.runs.worker import Worker
+from playground.workers.process_executor import Worker
+from playground.workers.rpc import call
 
 ROUNDS = 5
 KERAS_CONVNET = Experiment.parse(

@@ -15,14 +15,14 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.common import header, megabytes, row
 from benchmarks.stopwatch import spread
-from playground import home
+from playground import paths
 from playground.data.splits import splits_of
-from playground.engine import tasks
-from playground.runs.lab import Lab
 from playground.runs.run import Run, Status
 from playground.runs.store import Store
-from playground.runs.worker import Worker
-from playground.runs.workshop import Workshop
+from playground.runs.user_runs import Lab
+from playground.runs.worker_pool import Workshop
+from playground.workers import rpc
+from playground.workers.process_executor import Worker
 from tests import chromium
 from tests.browser.driving import go_to, panel, serving
 from tests.support import go, small, trained, wait_until
@@ -32,7 +32,7 @@ from tests.support import go, small, trained, wait_until
 VICTIM = """
 import pickle, sys, time
 from playground.runs.run import Run
-from playground.runs.keeper import Keeper
+from playground.runs.active_runs import Keeper
 from playground.runs.scheduler import Scheduler
 from playground.runs.store import Store
 from tests.support import InProcess, small
@@ -88,12 +88,12 @@ def listing():
 
 
 def memory(count=100):
-    lab, rng, sizes = Lab(Workshop(), home.folder()), random.Random(0), []
+    lab, rng, sizes = Lab(Workshop(), paths.folder()), random.Random(0), []
     for _ in range(count):
         run = lab.start(varied(rng), None, 0)
         wait_until(lambda run=run: run.is_over)
         lab.test_probabilities(run)
-        lab.ask(tasks.probabilities, run.model, splits_of(run.experiment).test.inputs)
+        lab.ask(rpc.probabilities, run.model, splits_of(run.experiment).test.inputs)
         sizes.append(megabytes(psutil.Process()))
     lab.workshop.close()
     early, late = sizes[9], sizes[-1]
@@ -102,7 +102,7 @@ def memory(count=100):
 
 
 def kills():
-    answers, recording = {}, home.folder("benchmark") / "answers.pickle"
+    answers, recording = {}, paths.folder("benchmark") / "answers.pickle"
 
     class Recorder(Worker):
         def submit(self, task, *arguments):

@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
-from playground.experiment.formats import to_query
+from playground.experiment.serialization import to_query
 from tests import chromium
 from tests.browser.driving import button, go_to, panel, serving, stroke, switch_to
 from tests.browser.wire import Visitor

@@ -1,13 +1,14 @@
-from playground.ui import adding, making, samples, shown
-from playground.ui.form import switch
+from playground.ui.views.data import browse, by_hand, upload
+from playground.ui.widgets import run_picker
+from playground.ui.widgets.controls import switch
 
 VIEWS = {
-    "Look": samples.look,
-    "Add from files": adding.from_files,
-    "Draw your own": making.draw_samples,
-    "Click points": making.click_points,
+    "Look": browse.look,
+    "Add from files": upload.from_files,
+    "Draw your own": by_hand.draw_samples,
+    "Click points": by_hand.click_points,
 }
 
-with shown.heading("Data"):
+with run_picker.heading("Data"):
     view = switch("View", "data-view", list(VIEWS))
 VIEWS[view]()

@@ -1,19 +1,20 @@
 import streamlit as st
 
-from playground.ui import evaluation, layer_map, moments, shown
-from playground.ui.form import switch
+from playground.ui.views.evaluate import embedding, panels
+from playground.ui.widgets import run_picker, snapshots
+from playground.ui.widgets.controls import switch
 
 VIEWS = ["Confusion", "One class", "Mistakes", "Calibration", "Map"]
 
-with shown.heading("Evaluate"):
+with run_picker.heading("Evaluate"):
     view = switch("View", "evaluate-view", VIEWS)
-run = shown.run_with_weights()
+run = run_picker.run_with_weights()
 
 main, slider = st.columns([2, 1], gap="medium", vertical_alignment="center")
 with slider:
-    step = moments.time_slider(run)
+    step = snapshots.time_slider(run)
 row = main.container(horizontal=True, vertical_alignment="center")
 if view == "Map":
-    layer_map.page(run, step, row)
+    embedding.page(run, step, row)
 else:
-    evaluation.page(run, step, view, row)
+    panels.page(run, step, view, row)

@@ -1,14 +1,15 @@
 import streamlit as st
 
-from playground.ui import filtering, shown
+from playground.ui.views.filters import panels
+from playground.ui.widgets import run_picker
 
-with shown.heading("What a convolution does to a photo"):
+with run_picker.heading("What a convolution does to a photo"):
     pass
 with st.sidebar:
-    photo = filtering.photo()
-    filters, conv, pool = filtering.filters()
+    photo = panels.photo()
+    filters, conv, pool = panels.filters()
 if photo is None:
     st.info("Choose a photo in the sidebar.")
 else:
     with st.spinner("Waiting for Keras to start"):
-        filtering.stages(photo, filters, conv, pool)
+        panels.stages(photo, filters, conv, pool)

@@ -1,19 +1,20 @@
 import streamlit as st
 
-from playground.ui import lesson, shown
-from playground.ui.components import plain
-from playground.ui.workspace import workspace
+from playground.ui.state.user_state import workspace
+from playground.ui.views import lessons
+from playground.ui.widgets import run_picker
+from playground.ui.widgets.components import plain
 
-with shown.heading("Lessons"):
-    chosen, faults = lesson.choose()
+with run_picker.heading("Lessons"):
+    chosen, faults = lessons.choose()
 for fault in [] if workspace().is_learner else faults:
     st.warning(plain(str(fault)))
 
-runs = lesson.runs_of(chosen)
+runs = lessons.runs_of(chosen)
 left, right = st.columns([1, 1.2], gap="large")
 with left:
-    lesson.ask_and_run(chosen, runs)
+    lessons.ask_and_run(chosen, runs)
 with right:
-    lesson.watch(chosen, runs)
+    lessons.watch(chosen, runs)
 with left:
-    lesson.outcome(chosen, runs)
+    lessons.outcome(chosen, runs)

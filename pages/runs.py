@@ -1,12 +1,13 @@
-from playground.ui import comparing, model_import, racing, run_table, shown
-from playground.ui.form import switch
+from playground.ui.views.runs import model_upload, race, table
+from playground.ui.widgets import comparison, run_picker
+from playground.ui.widgets.controls import switch
 
-with shown.heading("Runs"):
+with run_picker.heading("Runs"):
     view = switch("View", "runs-view", ["All runs", "Race", "Import a model"])
 
 if view == "Race":
-    racing.race()
+    race.race()
 elif view == "Import a model":
-    model_import.importer()
-elif runs := run_table.actions(run_table.table()):
-    comparing.compare(runs)
+    model_upload.importer()
+elif runs := table.actions(table.table()):
+    comparison.compare(runs)

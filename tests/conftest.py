@@ -40,7 +40,7 @@ def pytest_unconfigure():
 
 @pytest.fixture(scope="session")
 def worker():
-    from playground.runs.worker import Worker
+    from playground.workers.process_executor import Worker
 
     with Worker("tests") as started:
         yield started

@@ -5,7 +5,7 @@ import io
 import numpy as np
 from PIL import Image, ImageDraw
 
-from playground.data.ink.strokes import draw_line
+from playground.data.preprocessing.strokes import draw_line
 
 # Straight strokes in a box 100 high, which owe nothing to the forms that reader learned from.
 STROKES = {

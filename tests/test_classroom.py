@@ -8,12 +8,12 @@ import pytest
 
 from playground import limits
 from playground.classroom import results
-from playground.classroom.room import TEACHER, Room
+from playground.classroom.classroom import TEACHER, Room
 from playground.data.importing import Understood
 from playground.data.splits import splits_of
-from playground.engine import files
-from playground.engine.reading import read_file
+from playground.engine import serialization
 from playground.errors import PlaygroundError
+from playground.model.keras_file import read_file
 from playground.runs.run import Run
 from tests.support import InProcess, small
 
@@ -76,7 +76,9 @@ def test_one_learners_runs_and_data_are_out_of_anothers_reach(room):
     with pytest.raises(PlaygroundError, match="own data"):
         bee.start(run.experiment, None, 0)
     with pytest.raises(PlaygroundError, match="not on this computer"):
-        splits_of(read_file(io.BytesIO(files.keras_file(run.model)), bee.data_name).experiment)
+        splits_of(
+            read_file(io.BytesIO(serialization.keras_file(run.model)), bee.data_name).experiment
+        )
     bee.delete_data(run.experiment.data.name)
     assert run.experiment.data.name in ant.data_sets()
 
@@ -88,7 +90,8 @@ def test_the_teachers_data_reaches_learners_only_once_it_is_handed_out(room):
     run = finish(ant, experiment)
     assert run.test_accuracy > 0.3
     assert (
-        read_file(io.BytesIO(files.keras_file(run.model)), ant.data_name).experiment == experiment
+        read_file(io.BytesIO(serialization.keras_file(run.model)), ant.data_name).experiment
+        == experiment
     )
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import psutil
 import pytest
 
-from playground.experiment.formats import to_toml
 from playground.experiment.recipes import recipes
+from playground.experiment.serialization import to_toml
 from tests.pictures import on_paper, written
 from tests.support import command, small, wait_until
 

@@ -12,11 +12,11 @@ from distributed import Client
 
 from playground.data.importing import Understood
 from playground.data.splits import splits_of
-from playground.runs.cluster import Cluster
-from playground.runs.keeper import Keeper
+from playground.runs.active_runs import Keeper
 from playground.runs.run import Run, Status
 from playground.runs.scheduler import Scheduler
 from playground.runs.store import Store
+from playground.workers.dask_executor import Cluster
 from tests.browser.driving import free_port
 from tests.support import command, small, trained, wait_until
 

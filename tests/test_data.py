@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
-from playground.data import images
+from playground.data.builtin import images
 from playground.data.catalog import DATA_SETS, data_set
 from playground.data.downloads import RemoteFile, download
 from playground.data.splits import split, split_sizes

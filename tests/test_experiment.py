@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from playground.data import sizing
 from playground.errors import PlaygroundError
-from playground.experiment import Experiment, formats
+from playground.experiment import Experiment, serialization
 from playground.experiment.recipes import recipes
 from tests.support import experiments, small
 
@@ -16,22 +16,24 @@ LENET = recipes()["lenet"].experiment
 
 @given(experiments)
 def test_a_link_and_a_file_give_the_same_experiment_back(experiment):
-    link = urlencode(formats.to_query(experiment))
-    assert formats.from_query(dict(parse_qsl(link))) == experiment
-    assert formats.from_toml(formats.to_toml(experiment).encode()) == experiment
+    link = urlencode(serialization.to_query(experiment))
+    assert serialization.from_query(dict(parse_qsl(link))) == experiment
+    assert serialization.from_toml(serialization.to_toml(experiment).encode()) == experiment
 
 
 def test_a_link_cut_short_anywhere_is_refused():
-    link = urlencode(formats.to_query(LENET))
+    link = urlencode(serialization.to_query(LENET))
     for length in range(len("name=l"), len(link)):
         with pytest.raises(PlaygroundError):
-            formats.from_query(dict(parse_qsl(link[:length])))
+            serialization.from_query(dict(parse_qsl(link[:length])))
 
 
-@given(st.sampled_from(list(formats.to_query(LENET))), st.text(max_size=8))
+@given(st.sampled_from(list(serialization.to_query(LENET))), st.text(max_size=8))
 def test_a_damaged_value_never_gives_a_traceback(key, value):
     with suppress(PlaygroundError):
-        assert isinstance(formats.from_query(formats.to_query(LENET) | {key: value}), Experiment)
+        assert isinstance(
+            serialization.from_query(serialization.to_query(LENET) | {key: value}), Experiment
+        )
 
 
 @pytest.mark.parametrize(
@@ -46,12 +48,12 @@ def test_a_damaged_value_never_gives_a_traceback(key, value):
 )
 def test_a_damaged_link_names_the_field(key, value):
     with pytest.raises(PlaygroundError, match=f"^{key}: "):
-        formats.from_query(formats.to_query(LENET) | {key: value})
+        serialization.from_query(serialization.to_query(LENET) | {key: value})
 
 
 def test_a_file_as_windows_saves_it_reads_the_same():
-    text = "\ufeff" + formats.to_toml(LENET).replace("\n", "\r\n")
-    assert formats.from_toml(text.encode()) == LENET
+    text = "\ufeff" + serialization.to_toml(LENET).replace("\n", "\r\n")
+    assert serialization.from_toml(text.encode()) == LENET
 
 
 @pytest.mark.parametrize(
@@ -67,7 +69,7 @@ def test_a_file_as_windows_saves_it_reads_the_same():
 )
 def test_a_damaged_file_says_why(content, message):
     with pytest.raises(PlaygroundError, match=message):
-        formats.from_toml(content)
+        serialization.from_toml(content)
 
 
 def test_the_defaults_that_links_rely_on_stay_as_they_are():

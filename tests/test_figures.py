@@ -5,15 +5,15 @@ import pytest
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
+from playground.analysis.metrics import Answers
 from playground.data import photo_filters
 from playground.data.samples import Samples
-from playground.engine.records import History, Score
 from playground.errors import PlaygroundError
 from playground.figures import pictures
 from playground.figures.confusion import confusion_figure
 from playground.figures.curves import Curves, moving_average, thinned
-from playground.figures.metrics import Answers
 from playground.figures.scatter import calibration_figure, map_figure
+from playground.model.records import History, Score
 
 
 @pytest.fixture

@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy import ndimage
 
+from playground.data.builtin.generated_digits import generated_digits
 from playground.data.catalog import DATA_SETS
-from playground.data.ink.styles import generated_digits
-from playground.data.pictures import Steps, open_picture, prepare
+from playground.data.preprocessing.images import Steps, open_picture, prepare
 from playground.data.splits import splits_of
-from playground.engine import tasks
 from playground.errors import PlaygroundError
 from playground.experiment.recipes import recipes
-from playground.figures.readings import boxed, label_of, verdict
-from playground.runs import shipped
+from playground.figures.predictions import boxed, label_of, verdict
+from playground.runs import pretrained
+from playground.workers import rpc
 from tests.pictures import on_paper, saved, written
 from tests.support import trained
 
@@ -32,9 +32,9 @@ def inputs(file, source=MNIST, **steps):
 @pytest.fixture
 def read(worker):
     def ask(file, model=None, **steps):
-        model = model or shipped.reader()
+        model = model or pretrained.reader()
         found = inputs(file, model.data_set, **steps)
-        return label_of(worker.submit(tasks.probabilities, model, found).result(), MNIST.classes)
+        return label_of(worker.submit(rpc.probabilities, model, found).result(), MNIST.classes)
 
     return ask
 
@@ -205,14 +205,14 @@ def test_doubt_names_the_runner_up():
 
 
 def test_the_shipped_reader_is_small_accurate_and_from_its_recipe(worker):
-    reader = shipped.reader()
+    reader = pretrained.reader()
     assert reader.experiment == recipes()["reader"].experiment
-    assert shipped.FILE.stat().st_size < 2_000_000
+    assert pretrained.FILE.stat().st_size < 2_000_000
     for samples, least in (
         (splits_of(reader.experiment).test, 0.993),
         (generated_digits(500, 28, 255, 7), 0.98),
     ):
         assert (
-            samples.accuracy_of(worker.submit(tasks.probabilities, reader, samples.inputs).result())
+            samples.accuracy_of(worker.submit(rpc.probabilities, reader, samples.inputs).result())
             >= least
         )

@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 from playground import limits
-from playground.engine import tasks
-from playground.engine.records import History, Slice, State
-from playground.runs.keeper import Keeper
+from playground.model.records import History, Slice, State
+from playground.runs.active_runs import Keeper
 from playground.runs.run import Run, Status
 from playground.runs.scheduler import Scheduler
 from playground.runs.store import Store
+from playground.workers import rpc
 from tests.support import InProcess, small, wait_until
 
 
@@ -26,10 +26,10 @@ class Sleeper(InProcess):
 
     def submit(self, task, /, *arguments):
         answers = {
-            tasks.devices: lambda: ["CPU"],
-            tasks.load_data: lambda *_: None,
-            tasks.initial_state: lambda _: State({"kernel": np.zeros(1)}),
-            tasks.advance: self._advance,
+            rpc.devices: lambda: ["CPU"],
+            rpc.load_data: lambda *_: None,
+            rpc.initial_state: lambda _: State({"kernel": np.zeros(1)}),
+            rpc.advance: self._advance,
         }
         return super().submit(answers[task], *arguments)
 

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from playground.errors import PlaygroundError
-from playground.experiment.formats import to_toml
-from playground.runs import checkpoints, races
-from playground.runs.keeper import Keeper
+from playground.experiment.serialization import to_toml
+from playground.runs import checkpoints, sweeps
+from playground.runs.active_runs import Keeper
 from playground.runs.run import Run, Status
 from playground.runs.scheduler import Scheduler
 from playground.runs.store import Store
@@ -135,9 +135,9 @@ def test_the_command_line_takes_a_runs_id(home, worker):
 
 
 def test_racers_start_from_the_same_weights_and_samples(worker):
-    entrants = races.entrants(small(), "optimizer", ["sgd", "adam"], seeds=2)
+    entrants = sweeps.entrants(small(), "optimizer", ["sgd", "adam"], seeds=2)
     assert [label for label, _ in entrants] == ["SGD", "Adam"] * 2
     sgd, adam, other_seed, _ = (trained(each, worker).history.batches[:, 0] for _, each in entrants)
     assert sgd[0] == pytest.approx(adam[0]) and sgd[0] != other_seed[0] and sgd[-1] != adam[-1]
-    bent = races.entrants(small(LAYERS), "activation", ["tanh", "gelu"], seeds=1)[0][1]
+    bent = sweeps.entrants(small(LAYERS), "activation", ["tanh", "gelu"], seeds=1)[0][1]
     assert [layer.activation for layer in bent.layers[:2]] == ["tanh", "none"]

@@ -6,10 +6,10 @@ import numpy as np
 import psutil
 import pytest
 
-from playground.engine import tasks
 from playground.errors import PlaygroundError
 from playground.runs.run import Run, Status
-from playground.runs.worker import Worker
+from playground.workers import rpc
+from playground.workers.process_executor import Worker
 from tests.support import EVERY_KIND, go, small, trained, wait_until
 
 
@@ -26,7 +26,7 @@ def test_a_killed_worker_is_replaced_and_the_run_is_the_same(worker):
 
 
 def test_a_worn_worker_hands_over_to_a_fresh_one():
-    wear_out = "from playground.engine import wear; wear.MOST_UNUSED = 0"
+    wear_out = "from playground.workers import recycling; recycling.MOST_UNUSED = 0"
     with Worker("worn") as worker:
         worker.warm_up = os.getpid
         old = worker.submit(os.getpid).result()
@@ -42,11 +42,11 @@ def test_a_call_that_kills_every_worker_gives_up_with_a_message():
 
 def test_an_error_in_the_engine_becomes_a_message(worker):
     with pytest.raises(PlaygroundError, match=r"The engine failed .* Details are in"):
-        worker.submit(tasks.probabilities, None, None).result()
+        worker.submit(rpc.probabilities, None, None).result()
 
 
 def test_asking_for_a_gpu_that_is_not_there_is_explained(worker):
-    if "GPU" in worker.submit(tasks.devices).result():
+    if "GPU" in worker.submit(rpc.devices).result():
         pytest.skip("there is a GPU")
     with pytest.raises(PlaygroundError, match="No GPU"):
         go(Run(small(), "test", "GPU"), worker)
@@ -54,7 +54,7 @@ def test_asking_for_a_gpu_that_is_not_there_is_explained(worker):
 
 def test_jax_trains_and_predicts_as_tensorflow_does(worker):
     experiment = small(EVERY_KIND[:-1], optimizer="momentum", epochs=1)
-    start = worker.submit(tasks.initial_state, experiment).result()
+    start = worker.submit(rpc.initial_state, experiment).result()
     runs = [Run(experiment, name) for name in ("tensorflow", "jax")]
     for run in runs:
         run.state = start

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
-from playground.classroom.room import Room
+from playground.classroom.classroom import Room
 
 RUN_COLUMNS = (
     "name",

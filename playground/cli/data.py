@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from playground.cli.shared import progress_bar
+from playground.cli.common import progress_bar
 from playground.errors import PlaygroundError
 
 if TYPE_CHECKING:

@@ -5,19 +5,19 @@ from typing import Annotated
 import numpy as np
 import typer
 
+from playground.analysis.metrics import Answers
+from playground.cli.common import Json, ModelName, Scaling, fetch, find_run
 from playground.cli.data import Label, read_data
-from playground.cli.shared import Json, ModelName, Scaling, fetch, find_run
-from playground.data import own
+from playground.data import user_datasets
 from playground.data.catalog import data_set, data_sets
 from playground.data.samples import Samples
 from playground.data.splits import split
-from playground.engine import tasks
-from playground.engine.reading import ModelFile
-from playground.engine.records import Model
 from playground.errors import PlaygroundError
 from playground.experiment import Data
-from playground.figures.metrics import Answers
-from playground.runs.worker import Worker
+from playground.model.keras_file import ModelFile
+from playground.model.records import Model
+from playground.workers import rpc
+from playground.workers.process_executor import Worker
 
 
 def evaluate(
@@ -44,10 +44,10 @@ def evaluate(
     loaded = find_run(model, scaling, data_for).latest()
     classes = loaded.data_set.classes
     with Worker("command") as worker:
-        worker.submit(tasks.devices)  # Keras starts while the data is read
+        worker.submit(rpc.devices)  # Keras starts while the data is read
         test = _built_in(loaded, data) if is_built_in else _from_path(loaded, Path(data), label)
         answers = Answers(
-            "test", test, worker.submit(tasks.probabilities, loaded, test.inputs).result()
+            "test", test, worker.submit(rpc.probabilities, loaded, test.inputs).result()
         )
 
     if as_json:
@@ -84,7 +84,7 @@ def _built_in(model: Model, name: str) -> Samples:
 
 
 def _from_path(model: Model, path: Path, label: str | None) -> Samples:
-    from playground.data.importing.understood import class_key
+    from playground.data.importing.imported_data import class_key
 
     source = model.data_set
     as_images = {
@@ -103,7 +103,7 @@ def _from_path(model: Model, path: Path, label: str | None) -> Samples:
     train, test = found.split()
     about = found.describe("", len(train))
     # On the very data that it learned from, only the test split is fair.
-    is_its_own = own.name_for(about, train, test) == model.experiment.data.name
+    is_its_own = user_datasets.name_for(about, train, test) == model.experiment.data.name
     samples = test if is_its_own or found.is_test is not None else found.samples
     numbers = {str(n): n for n in range(len(source.classes)) if not source.stored_at}
     numbers |= {class_key(name): n for n, name in enumerate(source.classes)}

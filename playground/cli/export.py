@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from playground.cli.shared import ModelName, Scaling, find_run, write_file
+from playground.cli.common import ModelName, Scaling, find_run, write_file
 from playground.errors import PlaygroundError
 from playground.exports import FORMATS, zipped
 from playground.runs.store import Store

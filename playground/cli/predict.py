@@ -6,11 +6,11 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
-from playground.cli.shared import Json, ModelName, Scaling, find_run
-from playground.data.source import DataSet
-from playground.engine import tasks
+from playground.cli.common import Json, ModelName, Scaling, find_run
+from playground.data.dataset import DataSet
 from playground.errors import PlaygroundError
-from playground.runs.worker import CPU_ONLY, Worker
+from playground.workers import rpc
+from playground.workers.process_executor import CPU_ONLY, Worker
 
 
 def predict(
@@ -27,11 +27,11 @@ def predict(
             f"{model} learned {source.title}, not pictures. Try the model reader."
         )
     with Worker("command", environment=CPU_ONLY) as worker:
-        worker.submit(tasks.devices)  # Keras starts while the pictures are prepared
+        worker.submit(rpc.devices)  # Keras starts while the pictures are prepared
         pictures = [(file, digits) for file in files if (digits := _prepare(file, source))]
         inputs = [pixels for _, digits in pictures for pixels in digits]
         rows = iter(
-            worker.submit(tasks.probabilities, loaded, np.stack(inputs)).result() if inputs else ()
+            worker.submit(rpc.probabilities, loaded, np.stack(inputs)).result() if inputs else ()
         )
     results = [
         _result(file, np.array([next(rows) for _ in digits]), source) for file, digits in pictures
@@ -47,7 +47,10 @@ def predict(
 
 def _prepare(file: Path, source: DataSet) -> list[np.ndarray]:
     """The inputs in a picture. One bad file is reported, and does not cost the others' answers."""
-    from playground.data.pictures import open_picture, prepare  # SciPy is slow to import
+    from playground.data.preprocessing.images import (
+        open_picture,
+        prepare,  # SciPy is slow to import
+    )
 
     try:
         if found := prepare(open_picture(file), source):
@@ -59,7 +62,7 @@ def _prepare(file: Path, source: DataSet) -> list[np.ndarray]:
 
 
 def _result(file: Path, probabilities: np.ndarray, source: DataSet) -> dict[str, Any]:
-    from playground.figures.readings import label_of, least_sure
+    from playground.figures.predictions import label_of, least_sure
 
     return {
         "file": str(file),

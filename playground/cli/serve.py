@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from playground.cli.shared import ClusterAddress
+from playground.cli.common import ClusterAddress
 from playground.errors import PlaygroundError
 from playground.limits import CLASSROOM, IN_CLASS
 
@@ -53,7 +53,7 @@ def serve(
     import click
     from streamlit.web.cli import main as streamlit
 
-    from playground.ui import host as app
+    from playground.ui.server import resources as app
 
     has_screen = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
     opens_browser = bool(browser and has_screen)

@@ -11,19 +11,19 @@ import typer
 from rich.console import Console
 from rich.table import Table
 
+from playground.cli.common import ClusterAddress, Json, fetch, progress_bar, write_file
 from playground.cli.data import Features, Ink, Label, Size, read_data
-from playground.cli.shared import ClusterAddress, Json, fetch, progress_bar, write_file
 from playground.data.sizing import architecture_of
-from playground.engine import tasks
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
-from playground.experiment.formats import MAX_TOML_BYTES, from_toml
 from playground.experiment.recipes import recipes as all_recipes
-from playground.runs.keeper import Keeper
+from playground.experiment.serialization import MAX_TOML_BYTES, from_toml
+from playground.runs.active_runs import Keeper
 from playground.runs.run import Run, Status
 from playground.runs.scheduler import Scheduler
 from playground.runs.store import Store
-from playground.runs.worker import Worker
+from playground.workers import rpc
+from playground.workers.process_executor import Worker
 
 SLICE_SECONDS = 1  # nobody is watching curves, and longer slices waste less
 
@@ -72,7 +72,7 @@ def train(
     with _trainer(cluster) as worker:
         _train(run, worker)
         if out and run.status is Status.FINISHED:
-            write_file(out, worker.submit(tasks.keras_file, run.latest()).result())
+            write_file(out, worker.submit(rpc.keras_file, run.latest()).result())
     if run.save_problem:
         print(run.save_problem, file=sys.stderr)
     if run.status is not Status.FINISHED:
@@ -95,7 +95,7 @@ def train(
 def _trainer(cluster: str | None) -> Executor:
     if cluster is None:
         return Worker("command")
-    from playground.runs.cluster import Cluster  # Dask is an extra
+    from playground.workers.dask_executor import Cluster  # Dask is an extra
 
     return Cluster(cluster)
 

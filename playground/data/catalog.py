@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
-from playground.data import images, own, points
+from playground.data import user_datasets
+from playground.data.builtin import images, points
+from playground.data.dataset import DIGITS, DataSet
 from playground.data.samples import TrainAndTest
-from playground.data.source import DIGITS, DataSet
 from playground.errors import PlaygroundError
 from playground.experiment import Data
 
@@ -72,13 +73,13 @@ DATA_SETS = {
 
 
 def data_sets(owner: str = "") -> dict[str, DataSet]:
-    return DATA_SETS | own.everything(owner)
+    return DATA_SETS | user_datasets.everything(owner)
 
 
 def data_set(data: Data) -> DataSet:
     """The data set that these settings ask for."""
-    found = DATA_SETS.get(data.name) or own.find(data.name)
-    if found is None and own.is_own(data.name):
+    found = DATA_SETS.get(data.name) or user_datasets.find(data.name)
+    if found is None and user_datasets.is_own(data.name):
         raise PlaygroundError(
             f"data.name: {data.name} is someone's own data. Add the same file on the Data page."
         )

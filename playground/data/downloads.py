@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.request import urlopen
 
-from playground import home
+from playground import paths
 from playground.errors import PlaygroundError
 
 
@@ -19,7 +19,7 @@ class RemoteFile:
 
     @property
     def path(self) -> Path:
-        return home.folder("downloads") / self.url.rpartition("/")[2]
+        return paths.folder("downloads") / self.url.rpartition("/")[2]
 
 
 def download(files: Sequence[RemoteFile], report: Callable[[float], object]) -> None:
@@ -42,6 +42,6 @@ def download(files: Sequence[RemoteFile], report: Callable[[float], object]) -> 
                 f"{file.url} arrived damaged. If this network has a sign-in page, "
                 "sign in first. Then try again."
             )
-        with home.replacing(file.path) as draft:
+        with paths.replacing(file.path) as draft:
             draft.write_bytes(content)
         done += file.size

@@ -39,7 +39,7 @@ def training_samples(data: Data, seed: int, generated: int) -> Selection:
 
 @lru_cache(maxsize=2)
 def _with_generated(data: Data, seed: int, count: int) -> Selection:
-    from playground.data.ink.styles import generated_digits  # SciPy is slow to import
+    from playground.data.builtin.generated_digits import generated_digits  # SciPy is slow to import
 
     source = data_set(data)
     made_up = generated_digits(count, source.shape[0], source.brightest, seed)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from playground.engine import compiling
+from playground.engine import jit
 from playground.engine.backend import Tensor, keras, to_device, to_numpy
 from playground.engine.network import Tensors, network_for
-from playground.engine.records import Explanation, Model, Survey, Weights
 from playground.experiment import Architecture
+from playground.model.records import Explanation, Model, Survey, Weights
 
 ops = keras.ops
 BATCH_BYTES = 40_000_000  # small enough to stay in the processor's cache
@@ -86,7 +86,7 @@ def explain(model: Model, pixels: np.ndarray, label: int) -> Explanation:
         return outputs["output"][0, label], outputs
 
     at = to_device({"pixels": pixels.astype(np.float32), **nudges})
-    gradients, outputs = to_numpy(compiling.gradients(score, at))
+    gradients, outputs = to_numpy(jit.gradients(score, at))
     if last is None:
         return Explanation(gradients["pixels"], None)
     importance = gradients[f"{last.name}/nudge"].mean(axis=(0, 1))

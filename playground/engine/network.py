@@ -102,7 +102,10 @@ class Network:
             if pools_first(stage, following) and stage.activation != "none":
                 pooling.append(own.pop())
             if stage.name in pooled:
-                from playground.engine.pooled import ConvolveAndPool, in_parts  # slow to import
+                from playground.engine.kernels.conv_pool import (
+                    ConvolveAndPool,
+                    in_parts,  # slow to import
+                )
 
                 both = ConvolveAndPool(stage, following, any(s.parameters for s in stages[:index]))
                 learned = {name: weights[f"{stage.name}/{name}"] for name in stage.weight_shapes}

@@ -19,7 +19,10 @@ from playground.engine.backend import Tensor, to_device, to_numpy
 from playground.engine.inference import in_batches
 from playground.engine.network import Tensors, network_for
 from playground.engine.plan import plan_for
-from playground.engine.records import (
+from playground.engine.train_step import Carry, Program, program_for
+from playground.experiment import Experiment, Training
+from playground.experiment.optimizers import OPTIMIZERS
+from playground.model.records import (
     SNAPSHOT_STEPS,
     Best,
     Course,
@@ -31,9 +34,6 @@ from playground.engine.records import (
     State,
     Vitals,
 )
-from playground.engine.step import Carry, Program, program_for
-from playground.experiment import Experiment, Training
-from playground.experiment.optimizers import OPTIMIZERS
 
 STEPS_PER_CALL = 256  # at most; arrays keep this length, so that XLA compiles them once
 PREVIEW_SIZE = 12
@@ -81,7 +81,7 @@ def load_data(experiment: Experiment, device: str) -> None:
     device = backend.nearest(device)
     _training_tensors(experiment, device)
     if plan_for(architecture_of(experiment), total_steps(experiment), device).pooled:
-        importlib.import_module("playground.engine.pooled")
+        importlib.import_module("playground.engine.kernels.conv_pool")
 
 
 def warm_up(experiment: Experiment) -> None:

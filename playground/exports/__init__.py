@@ -6,13 +6,13 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from playground.engine import tasks
-from playground.engine.records import Model
 from playground.exports.curves import curves_csv
 from playground.exports.script import python_files
 from playground.exports.web import web_files
+from playground.model.records import Model
 from playground.runs.run import Run
-from playground.runs.worker import CPU_ONLY, Worker
+from playground.workers import rpc
+from playground.workers.process_executor import CPU_ONLY, Worker
 
 Files = dict[str, bytes]
 _converting = threading.Lock()  # one at a time, or a class could fill the memory with converters
@@ -37,11 +37,11 @@ def _converted(task: Callable[[Model], bytes]) -> Callable[[Run, str], Files]:
 
 FORMATS = {
     "keras": Format(
-        "A Keras model, which loads without this app.", _converted(tasks.keras_file), "model.keras"
+        "A Keras model, which loads without this app.", _converted(rpc.keras_file), "model.keras"
     ),
-    "onnx": Format("For ONNX Runtime.", _converted(tasks.onnx_file), "model.onnx"),
+    "onnx": Format("For ONNX Runtime.", _converted(rpc.onnx_file), "model.onnx"),
     "tflite": Format(
-        "For LiteRT, on phones and small devices.", _converted(tasks.tflite_file), "model.tflite"
+        "For LiteRT, on phones and small devices.", _converted(rpc.tflite_file), "model.tflite"
     ),
     "web": Format(
         "A TensorFlow.js model, and a page that opens from a file.",

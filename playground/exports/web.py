@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from playground.engine.records import Model
 from playground.experiment.layers import BATCH_NORM_EPSILON, Dense
+from playground.model.records import Model
 
 HERE = Path(__file__).parent
 TFJS_VERSION = "4.22.0"
@@ -18,7 +18,7 @@ TFJS_INTEGRITY = "sha384-vE8hbVJ4lezako5rlvE7bY0BVzWlFhZncPlckrqNwcUQpVtgbENTgZ8
 
 
 def web_files(model: Model, name: str) -> dict[str, bytes]:
-    from playground.data.ink.framing import frame_for  # SciPy is slow to import
+    from playground.data.preprocessing.normalization import frame_for  # SciPy is slow to import
 
     source, (layers, arrays) = model.data_set, _layers_and_weights(model)
     topology = {"class_name": "Sequential", "config": {"name": "model", "layers": layers}}

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from PIL import ImageColor
 
-from playground.engine.records import History
 from playground.experiment import Experiment
 from playground.figures import colours, pictures
 from playground.figures.charts import Figure, axis, figure
 from playground.figures.curves import moving_average
+from playground.model.records import History
 
 AXES = ["Epoch", "Step", "Seconds"]
 MEASURES = ["Validation accuracy", "Validation loss", "Training loss"]

@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from playground.engine.records import History
 from playground.figures import colours
 from playground.figures.charts import Figure, axis, figure
+from playground.model.records import History
 
 MOST_POINTS = 300  # on a line; more could not be seen, and would slow the page
 Measure = Literal["Loss", "Accuracy", "Error"]

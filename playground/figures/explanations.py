@@ -4,10 +4,10 @@ from html import escape
 
 import numpy as np
 
-from playground.engine.records import Explanation, Model
 from playground.experiment import Architecture
 from playground.experiment.layers import Conv
 from playground.figures import pictures
+from playground.model.records import Explanation, Model
 
 
 def evidence(model: Model, pixels: np.ndarray, explanation: Explanation) -> str:

@@ -7,11 +7,11 @@ from html import escape
 import numpy as np
 from PIL import Image, ImageColor
 
+from playground.data.dataset import DataSet
 from playground.data.samples import Samples
-from playground.data.source import DataSet
-from playground.engine.records import Model
 from playground.experiment.layers import Dense
 from playground.figures import colours, pictures
+from playground.model.records import Model
 
 GRID_SIDE = 60
 MOST_POINTS = 500

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from playground.engine.records import Weights
 from playground.experiment import Stage
 from playground.experiment.layers import (
     ACTIVATIONS,
@@ -17,6 +16,7 @@ from playground.experiment.layers import (
     Pool,
 )
 from playground.figures import pictures
+from playground.model.records import Weights
 
 TERMS_SHOWN = 6
 

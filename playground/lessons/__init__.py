@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from playground import home
+from playground import paths
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.experiment.recipes import recipes
@@ -63,7 +63,7 @@ class Lesson:
 
 def lessons() -> Iterator[Lesson | PlaygroundError]:
     """Ours, then the teacher's. A faulty file gives its error, and the others still open."""
-    for folder in Path(__file__).with_name("texts"), home.folder("lessons"):
+    for folder in Path(__file__).with_name("texts"), paths.folder("lessons"):
         for path in sorted(each for each in folder.iterdir() if each.suffix.lower() == ".md"):
             try:
                 yield _read(path, path.stat().st_mtime_ns)

@@ -10,9 +10,9 @@ import numpy as np
 from playground.data.samples import Samples
 from playground.data.sizing import architecture_of
 from playground.data.splits import splits_of
-from playground.engine import tasks
 from playground.errors import PlaygroundError
 from playground.runs.run import Run
+from playground.workers import rpc
 
 Ask = Callable[..., np.ndarray]
 SAMPLES = 3000
@@ -24,7 +24,7 @@ CHECK = re.compile(
 
 
 def _accuracy_on(samples: Samples, run: Run, ask: Ask) -> float:
-    return samples.accuracy_of(ask(tasks.probabilities, run.latest(), samples.inputs))
+    return samples.accuracy_of(ask(rpc.probabilities, run.latest(), samples.inputs))
 
 
 def _shifted(run: Run, ask: Ask) -> float:
@@ -36,7 +36,7 @@ def _shifted(run: Run, ask: Ask) -> float:
 
 
 def _on_generated(run: Run, ask: Ask) -> float:
-    from playground.data.ink.styles import generated_digits  # SciPy is slow to import
+    from playground.data.builtin.generated_digits import generated_digits  # SciPy is slow to import
 
     source = run.latest().data_set
     if not source.has_digits:
@@ -52,7 +52,7 @@ def _mixups(run: Run, ask: Ask, *names: str) -> float:
     if len(names) != 2 or not set(names) <= set(classes):
         raise PlaygroundError("mixups needs a run and two of its classes: mixups(CNN | 4 | 9).")
     samples = splits_of(run.experiment).validation[:SAMPLES]
-    guesses = ask(tasks.probabilities, run.latest(), samples.inputs).argmax(axis=1)
+    guesses = ask(rpc.probabilities, run.latest(), samples.inputs).argmax(axis=1)
     pair = [classes.index(name) for name in names]
     is_pair = np.isin(samples.labels, pair) & np.isin(guesses, pair)
     return float(np.sum(is_pair & (guesses != samples.labels)))

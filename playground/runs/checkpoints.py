@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from playground.engine.records import Best, Course, History, Score, State, Vitals, Weights
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
-from playground.home import replacing
+from playground.model.records import Best, Course, History, Score, State, Vitals, Weights
+from playground.paths import replacing
 from playground.runs.run import Run, Status
 
 FORMAT = 1

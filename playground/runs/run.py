@@ -12,12 +12,12 @@ import numpy as np
 
 from playground.data import sizing
 from playground.data.splits import splits_of
-from playground.engine import tasks
-from playground.engine.records import Course, DivergedError, History, Model, State, Weights
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
+from playground.model.records import Course, DivergedError, History, Model, State, Weights
 from playground.runs import snapshots
-from playground.runs.pace import Pace
+from playground.runs.pacing import Pace
+from playground.workers import rpc
 
 
 class Status(StrEnum):
@@ -209,17 +209,17 @@ class Run:
         self.note, self.outcome = reason, Status.FAILED
 
     def _begin(self, worker: Executor) -> None:
-        devices = worker.submit(tasks.devices).result()
+        devices = worker.submit(rpc.devices).result()
         if self.device is None or (self.step and self.device not in devices):
             self.device = devices[0]
         if self.device not in devices:
             raise PlaygroundError(
                 "No GPU was found. Train on the CPU, or install the extra named gpu."
             )
-        worker.submit(tasks.load_data, self.experiment, self.device).result()
+        worker.submit(rpc.load_data, self.experiment, self.device).result()
         if self.state is None:
             started = time.perf_counter()
-            state = worker.submit(tasks.initial_state, self.experiment).result()
+            state = worker.submit(rpc.initial_state, self.experiment).result()
             self.history += History(clock=((0, time.perf_counter() - started),))
             self.state = state
         self._has_begun = True
@@ -230,7 +230,7 @@ class Run:
         started = time.perf_counter()
         try:
             result = worker.submit(
-                tasks.advance, self.experiment, state, course, steps, self.device or "CPU"
+                rpc.advance, self.experiment, state, course, steps, self.device or "CPU"
             ).result()
         except DivergedError:
             self.ending = Status.DIVERGED
@@ -262,8 +262,8 @@ class Run:
                 self.note = f"Early stopping kept the weights of epoch {best.epoch}, the best one."
                 self.state = replace(self.state, weights=best.weights)
                 look = worker.submit(
-                    tasks.advance, self.experiment, self.state, self.course, 0, self.device
+                    rpc.advance, self.experiment, self.state, self.course, 0, self.device
                 )
                 self.preview = look.result().preview
-            scoring = worker.submit(tasks.score_test, self.latest(), self.device)
+            scoring = worker.submit(rpc.score_test, self.latest(), self.device)
             self.test_probabilities = scoring.result()

@@ -11,12 +11,12 @@ from concurrent.futures import CancelledError, Executor
 from contextlib import suppress
 from weakref import WeakKeyDictionary
 
-from playground.engine import tasks
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
-from playground.runs.keeper import Keeper
-from playground.runs.pace import SLICE_SECONDS
+from playground.runs.active_runs import Keeper
+from playground.runs.pacing import SLICE_SECONDS
 from playground.runs.run import Run
+from playground.workers import rpc
 
 ROUND_SECONDS = 2.5  # slices shrink, to give everyone a turn in this time
 OVERDUE_SECONDS = 3.5  # whoever has waited so long goes first, however much time they have had
@@ -88,7 +88,7 @@ class Scheduler:
             elif expected and expected is not compiled and is_settled and not self._busy_keepers():
                 compiled = expected
                 with suppress(PlaygroundError, RuntimeError, CancelledError):  # a run would say why
-                    trainers[lane].submit(tasks.warm_up, expected).result()
+                    trainers[lane].submit(rpc.warm_up, expected).result()
             else:
                 self._closed.wait(IDLE_SECONDS)
 

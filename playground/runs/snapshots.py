@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from playground.engine.records import Weights
 from playground.limits import limits
+from playground.model.records import Weights
 
 MOST_SNAPSHOTS = 24
 

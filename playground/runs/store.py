@@ -17,7 +17,7 @@ from weakref import WeakKeyDictionary
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from playground import home
+from playground import paths
 from playground.data.sizing import architecture_of
 from playground.errors import PlaygroundError
 from playground.runs import checkpoints
@@ -56,7 +56,7 @@ class Summary:
 
 class Store:
     def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder or home.folder("runs")
+        self.folder = folder or paths.folder("runs")
         self.folder.mkdir(exist_ok=True)
         self._guard = threading.RLock()
         self._locks: dict[str, BaseFileLock] = {}

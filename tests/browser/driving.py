@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
-from playground.experiment.formats import to_query
+from playground.experiment.serialization import to_query
 from tests.support import wait_until
 
 SEVEN = [(0.25, 0.2), (0.72, 0.2), (0.45, 0.85)]

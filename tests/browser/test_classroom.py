@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 
-from playground.experiment.formats import to_query
+from playground.experiment.serialization import to_query
 from playground.runs.run import Run
 from playground.runs.store import Store
 from tests.browser.driving import SEVEN, Server, button, go_to, panel, stroke, switch_to

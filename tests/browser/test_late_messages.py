@@ -2,7 +2,7 @@
 
 import pytest
 
-from playground.experiment.formats import to_query
+from playground.experiment.serialization import to_query
 from tests.browser.wire import Visitor
 from tests.support import small
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from playground.data.splits import splits_of
-from playground.engine import files
+from playground.engine import serialization
 from playground.figures.sums import softmax_table, sums
-from playground.ui.components import STATIC
+from playground.ui.widgets.components import STATIC
 from tests.support import EVERY_KIND, small, trained
 
 POINT_AT_EVERYTHING = """async ([script, content]) => {
@@ -42,7 +42,7 @@ STRIDED = [
 def test_the_displayed_sums_are_what_keras_computes(new_page, layers):
     model = trained(small(layers)).model
     values, stock = splits_of(model.experiment).test.inputs[:1], {}
-    for layer in files.as_keras(model).layers:
+    for layer in serialization.as_keras(model).layers:
         values = layer(values)
         stock[layer.name] = np.asarray(values)[0]
     page = new_page()

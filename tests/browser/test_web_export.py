@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from playground.data.ink.framing import frame_for
-from playground.data.pictures import as_handwriting
+from playground.data.preprocessing.images import as_handwriting
+from playground.data.preprocessing.normalization import frame_for
 from playground.data.splits import splits_of
 from playground.exports.web import TFJS_URL, TFJS_VERSION, web_files
-from playground.runs import shipped
+from playground.runs import pretrained
 from tests.pictures import on_paper, written
 from tests.support import FOR_EXPORT, assert_same_answers, npm_file, trained
 
@@ -57,7 +57,7 @@ def test_tensorflow_js_gives_the_same_answers(opened, worker, name):
 
 
 def test_the_pad_reads_a_drawing_and_prepares_it_as_python_does(opened):
-    page = opened(shipped.reader())
+    page = opened(pretrained.reader())
     box = page.locator("canvas").bounding_box()
     page.mouse.move(box["x"] + 70, box["y"] + 60)
     page.mouse.down()

@@ -5,14 +5,14 @@ import pytest
 from hypothesis import assume, given, settings
 
 from playground.data.splits import splits_of
-from playground.engine import files, inference, training
+from playground.engine import inference, serialization, training
 from playground.engine.backend import keras, to_numpy
-from playground.engine.reading import read_model
-from playground.engine.records import Course, Model
 from playground.errors import PlaygroundError
 from playground.experiment import Architecture
 from playground.experiment.layers import Conv, Dense
 from playground.experiment.optimizers import OPTIMIZERS
+from playground.model.keras_file import read_model
+from playground.model.records import Course, Model
 from tests.support import EVERY_KIND, networks, small, trained
 
 STOCK = {
@@ -77,7 +77,7 @@ def test_the_receptive_field_is_the_span_of_pixels_that_reach_an_output(layers):
 def assert_steps_match(experiment, loss):
     """Three epochs of one batch each, so that the order of the samples does not matter."""
     settings, state = experiment.training, training.initial_state(experiment)
-    stock = files.as_keras(Model(experiment, state.weights))
+    stock = serialization.as_keras(Model(experiment, state.weights))
     for layer in stock.layers:
         if hasattr(layer, "kernel") and (settings.l1 or settings.l2):
             layer.kernel.regularizer = keras.regularizers.L1L2(settings.l1, settings.l2)
@@ -87,7 +87,7 @@ def assert_steps_match(experiment, loss):
         stock.train_on_batch(samples.inputs.astype("float32"), np.eye(10)[samples.labels])
 
     after = training.advance(experiment, state, Course(0, 3, 0.01, "constant"), 3, "CPU").state
-    ours = files.as_keras(Model(experiment, after.weights))
+    ours = serialization.as_keras(Model(experiment, after.weights))
     assert not np.allclose(after.weights["layer1/kernel"], state.weights["layer1/kernel"])
     for mine, theirs in zip(ours.get_weights(), stock.get_weights(), strict=True):
         np.testing.assert_allclose(mine, theirs, atol=3e-5)
@@ -114,7 +114,7 @@ def test_squared_error_and_penalties_take_the_same_steps():
 
 def test_a_saved_model_gives_the_same_answers_in_plain_keras(tmp_path):
     run = trained(small(EVERY_KIND))
-    (tmp_path / "model.keras").write_bytes(files.keras_file(run.model))
+    (tmp_path / "model.keras").write_bytes(serialization.keras_file(run.model))
     inputs = splits_of(run.experiment).test.inputs
     stock = keras.saving.load_model(tmp_path / "model.keras")
     assert {type(layer).__module__.split(".")[0] for layer in stock.layers} == {"keras"}

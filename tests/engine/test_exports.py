@@ -12,7 +12,7 @@ import pytest
 
 from playground.data.sizing import architecture_of
 from playground.data.splits import splits_of
-from playground.engine import files
+from playground.engine import serialization
 from playground.experiment.optimizers import OPTIMIZERS
 from playground.experiment.schedules import SCHEDULES
 from playground.exports import FORMATS
@@ -31,7 +31,7 @@ def inputs_of(run):
 
 
 def test_onnx(run):
-    session = onnxruntime.InferenceSession(files.onnx_file(run.model))
+    session = onnxruntime.InferenceSession(serialization.onnx_file(run.model))
     assert_same_answers(session.run(None, {session.get_inputs()[0].name: inputs_of(run)})[0], run)
     assert (
         tuple(json.loads(session.get_modelmeta().custom_metadata_map["classes"]))
@@ -41,7 +41,9 @@ def test_onnx(run):
 
 def test_tflite(run):
     litert = pytest.importorskip("ai_edge_litert.interpreter")
-    runner = litert.Interpreter(model_content=files.tflite_file(run.model)).get_signature_runner()
+    runner = litert.Interpreter(
+        model_content=serialization.tflite_file(run.model)
+    ).get_signature_runner()
     (answers,) = runner(**dict.fromkeys(runner.get_input_details(), inputs_of(run))).values()
     assert_same_answers(answers, run)
 

@@ -6,15 +6,15 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from playground.data.sizing import architecture_of
-from playground.engine import backend, compiling, plan, step, training
+from playground.engine import backend, jit, plan, train_step, training
 from playground.engine.backend import keras, to_device, to_numpy
+from playground.engine.kernels.conv_pool import ConvolveAndPool
 from playground.engine.plan import Plan, plan_for
-from playground.engine.pooled import ConvolveAndPool
-from playground.engine.records import Course
 from playground.errors import PlaygroundError
 from playground.experiment import Architecture
 from playground.experiment.layers import Conv, Pool
 from playground.experiment.recipes import recipes
+from playground.model.records import Course
 from tests.engine.test_against_keras import assert_steps_match
 from tests.support import EVERY_KIND, small, trained
 
@@ -49,7 +49,7 @@ def test_our_loops_give_the_values_and_gradients_of_keras(conv, pool, channels, 
             values = operation(*given)
             return keras.ops.sum(values * incoming), values
 
-        return keras.tree.flatten(to_numpy(compiling.gradients(total, at)))
+        return keras.tree.flatten(to_numpy(jit.gradients(total, at)))
 
     ours = results(ConvolveAndPool(*stages[:2], follows_weights=True))
     for mine, theirs in zip(ours, results(stock), strict=True):
@@ -62,7 +62,7 @@ def test_our_loops_give_the_values_and_gradients_of_keras(conv, pool, channels, 
 )
 def test_whole_steps_through_our_loops_match_keras(activation, between, samples, monkeypatch):
     monkeypatch.setattr(plan, "LEAST_POOLED_WORK", 0)
-    monkeypatch.setattr(step, "LEAST_WEIGHTS_TO_FUSE", 100)
+    monkeypatch.setattr(train_step, "LEAST_WEIGHTS_TO_FUSE", 100)
     block = [{"kind": "conv", "padding": "same", "activation": activation}, {"kind": "pool"}]
     experiment = small(block + between + block, {"training_size": samples}, optimizer="momentum")
     assert len(plan_for(architecture_of(experiment), 3, "CPU").pooled) == 2
@@ -72,7 +72,7 @@ def test_whole_steps_through_our_loops_match_keras(activation, between, samples,
 def test_a_batch_that_is_filled_with_blanks_teaches_the_same(monkeypatch):
     experiment = small(data={"training_size": 130}, optimizer="sgd", learning_rate=0.5)
     short = trained(experiment)
-    monkeypatch.setattr(step, "plan_for", lambda *_: Plan(xla=True))
+    monkeypatch.setattr(train_step, "plan_for", lambda *_: Plan(xla=True))
     filled = trained(experiment)
     assert filled.history.batches[:, 2].tolist() == [100, 30, 100, 30]
     np.testing.assert_allclose(filled.history.batches, short.history.batches, atol=1e-5)
@@ -89,7 +89,7 @@ def test_a_plan_in_bfloat16_works_and_stays_close_to_float32(device, monkeypatch
     monkeypatch.setattr(backend, "gpu_has_bfloat16", lambda: True)
     monkeypatch.setattr(plan, "LEAST_BFLOAT16_WORK", 0)
     monkeypatch.setattr(plan, "LEAST_BFLOAT16_WORK_FOR_AN_OUTPUT", 0)
-    monkeypatch.setattr(step, "plan_for", lambda *given: plan_for(*given[:2], device))
+    monkeypatch.setattr(train_step, "plan_for", lambda *given: plan_for(*given[:2], device))
     mixed = training.advance(experiment, start, course, 5, "CPU")
     assert {array.dtype for array in mixed.state.weights.values()} == {np.dtype("float32")}
     assert 1e-5 < np.abs(mixed.history.batches - exact.history.batches)[:, 0].max() < 0.03

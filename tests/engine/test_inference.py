@@ -3,11 +3,11 @@ import pytest
 import tensorflow as tf
 from sklearn.decomposition import PCA
 
-from playground.data.ink.styles import generated_digits
+from playground.data.builtin.generated_digits import generated_digits
 from playground.data.samples import Samples
 from playground.data.splits import splits_of
-from playground.engine import files, inference, tuning
-from playground.runs import shipped
+from playground.engine import fine_tuning, inference, serialization
+from playground.runs import pretrained
 from tests.support import small, trained
 
 LAYERS = [{"kind": "conv", "filters": 6}, {"kind": "pool"}, {"kind": "dense", "units": 12}]
@@ -27,7 +27,7 @@ def test_saliency_and_grad_cam_match_a_plain_gradient_tape(model, inputs):
     values = {"input": (x := tf.constant(inputs[:1], tf.float32))}
     with tf.GradientTape() as tape:
         tape.watch(x)
-        for layer in files.as_keras(model).layers:
+        for layer in serialization.as_keras(model).layers:
             values[layer.name] = x = layer(x)
         score = values["output"][0, 3]
     maps = values["layer1_activation"]
@@ -41,7 +41,7 @@ def test_saliency_and_grad_cam_match_a_plain_gradient_tape(model, inputs):
 
 def test_switching_off_a_map_is_like_zeroing_its_filter_and_leaves_the_model_alone(model, inputs):
     before = inference.probabilities(model, inputs)
-    stock = files.as_keras(model)
+    stock = serialization.as_keras(model)
     kernel, bias = stock.get_layer("layer1").get_weights()
     kernel[..., 2], bias[2] = 0, 0
     stock.get_layer("layer1").set_weights([kernel, bias])
@@ -68,7 +68,7 @@ def test_the_users_digit_is_placed_on_the_map_without_changing_it(model, inputs)
 
 
 def test_fine_tuning_learns_new_samples_without_forgetting():
-    reader = shipped.reader()
+    reader = pretrained.reader()
     fours = generated_digits(100, 28, 255, seed=99)[4::10]
     upside_down = Samples(fours.inputs[:, ::-1].astype(np.float32), fours.labels)
     validation = splits_of(reader.experiment).validation
@@ -79,7 +79,7 @@ def test_fine_tuning_learns_new_samples_without_forgetting():
             for each in (upside_down, validation)
         ]
 
-    before, after = scores(reader), scores(tuning.fine_tune(reader, upside_down))
+    before, after = scores(reader), scores(fine_tuning.fine_tune(reader, upside_down))
     assert before[0] <= 0.7 and after[0] == 1
     assert after[1] > before[1] - 0.01
     assert scores(reader) == before

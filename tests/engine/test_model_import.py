@@ -11,10 +11,10 @@ from playground.data.catalog import data_sets
 from playground.data.splits import split
 from playground.engine import inference
 from playground.engine.backend import keras
-from playground.engine.reading import read_file
 from playground.errors import PlaygroundError
 from playground.experiment import Data, Experiment
-from playground.runs import adopting
+from playground.model.keras_file import read_file
+from playground.runs import model_import
 from playground.runs.run import Run
 from tests.support import command, go
 
@@ -112,8 +112,8 @@ def test_the_scaling_is_found_by_trying(tmp_path, scaling, prepare):
     )
     stock.save(tmp_path / "m.keras")
     file = read_file(tmp_path / "m.keras")
-    found = adopting.trials(file, "m", operator.call, adopting.at_hand(data_sets()))
-    winner = adopting.clear_winner(file, found)
+    found = model_import.trials(file, "m", operator.call, model_import.at_hand(data_sets()))
+    winner = model_import.clear_winner(file, found)
     assert (winner and winner.scaling) in (scaling, None)  # it may ask, but never be wrong
 
 

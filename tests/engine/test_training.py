@@ -7,13 +7,13 @@ from scipy import ndimage
 
 from benchmarks.targets import TARGETS
 from playground import limits
+from playground.analysis.diagnostics import hint_for
 from playground.data.splits import splits_of
 from playground.engine import augmentation, inference, training
 from playground.engine.backend import to_device, to_numpy
-from playground.engine.records import Course
 from playground.experiment.recipes import recipes
+from playground.model.records import Course
 from playground.runs import snapshots
-from playground.runs.hints import hint_for
 from playground.runs.run import Run, Status
 from tests.support import EVERY_KIND, go, small, trained
 

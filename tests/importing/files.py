@@ -8,7 +8,7 @@ from PIL import Image
 from sklearn.datasets import load_iris
 
 from playground.data import importing
-from playground.data.images import small_digits
+from playground.data.builtin.images import small_digits
 from playground.data.importing import Options
 from tests.pictures import saved
 

@@ -9,7 +9,7 @@ import pytest
 from playground import limits
 from playground.data import importing
 from playground.data.catalog import data_set
-from playground.data.importing import Options, entries, understood
+from playground.data.importing import Options, archives, imported_data
 from playground.data.splits import split
 from playground.errors import PlaygroundError
 from playground.experiment import Data
@@ -74,10 +74,10 @@ def test_sizes_that_files_claim_are_refused_before_they_are_read():
 @pytest.mark.parametrize(
     ("module", "limit"),
     [
-        (entries, "MAX_FILES"),
-        (entries, "MAX_BYTES"),
+        (archives, "MAX_FILES"),
+        (archives, "MAX_BYTES"),
         (limits, "unpacked_bytes"),
-        (understood, "MAX_CLASSES"),
+        (imported_data, "MAX_CLASSES"),
         (limits, "sample_bytes"),
     ],
 )

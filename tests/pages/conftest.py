@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from playground.ui import host
-from playground.ui.belongings import Belongings
-from playground.ui.workspace import Workspace, workspace, workspaces
+from playground.ui.server import resources
+from playground.ui.state.storage import Belongings
+from playground.ui.state.user_state import Workspace, workspace, workspaces
 from tests.support import wait_until
 
 ROOT = Path(__file__).parents[2]
@@ -69,7 +69,7 @@ def script(tmp_path_factory):
     shutil.copytree(ROOT / "pages", folder / "pages")
     (folder / "app.py").write_text((ROOT / "app.py").read_text(encoding="utf-8") + "\nmain()\n")
     yield str(folder / "app.py")
-    host.workshop().close()
+    resources.workshop().close()
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import numpy as np
 
-from playground.ui.belongings import FILE, Belongings
-from playground.ui.workspace import lab, workspace
+from playground.ui.state.storage import FILE, Belongings
+from playground.ui.state.user_state import lab, workspace
 from tests.support import small, wait_until
 
 

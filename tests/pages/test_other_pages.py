@@ -8,11 +8,11 @@ from scipy.special import expit
 
 from playground.data import photo_filters
 from playground.data.catalog import DATA_SETS
-from playground.experiment.formats import to_query
 from playground.experiment.layers import Conv, Pool
-from playground.ui import filtering
-from playground.ui.inside import VIEWS
-from playground.ui.workspace import lab, workspace
+from playground.experiment.serialization import to_query
+from playground.ui.state.user_state import lab, workspace
+from playground.ui.views.filters import panels
+from playground.ui.views.inside.panels import VIEWS
 from tests.pictures import on_paper, saved, written
 from tests.support import EVERY_KIND, small
 
@@ -132,16 +132,16 @@ def test_the_filters_page_starts_with_the_classic_example(open_app):
 
 
 def test_the_classic_example_has_the_right_values(script):
-    photo, (kernel, bias) = filtering.sample_photo("Pagoda"), photo_filters.random_filters()
+    photo, (kernel, bias) = panels.sample_photo("Pagoda"), photo_filters.random_filters()
     assert kernel.shape == (9, 9, 3, 2) and 0.06 < np.abs(kernel).max() <= 243**-0.5
     layers = Conv(filters=2, size=9, activation="sigmoid"), Pool()
-    outputs = filtering.apply(photo, layers, {"layer1/kernel": kernel, "layer1/bias": bias})[2]
+    outputs = panels.apply(photo, layers, {"layer1/kernel": kernel, "layer1/bias": bias})[2]
     maps = expit(np.dstack([correlate(photo, kernel[..., n], "valid") for n in range(2)]) + bias)
     np.testing.assert_allclose(outputs["layer1"], maps, atol=1e-5)
     np.testing.assert_allclose(
         outputs["layer2"], maps.reshape(61, 2, 56, 2, 2).max((1, 3)), atol=1e-5
     )
-    pooled = filtering.apply(filtering.example_numbers(), (Pool(),), {})[2]["layer1"]
+    pooled = panels.apply(panels.example_numbers(), (Pool(),), {})[2]["layer1"]
     np.testing.assert_allclose(
         pooled.ravel(), [0.72032449, 0.39676747, 0.6852195, 0.87811744], rtol=1e-6
     )

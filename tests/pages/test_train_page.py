@@ -1,9 +1,9 @@
 import pytest
 
-from playground.experiment.formats import to_query, to_toml
 from playground.experiment.recipes import recipes
+from playground.experiment.serialization import to_query, to_toml
 from playground.runs.run import Status
-from playground.ui.workspace import workspace
+from playground.ui.state.user_state import workspace
 from tests.support import small, wait_until
 
 

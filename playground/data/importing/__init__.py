@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from playground.data.importing import arrays, folders, tables
-from playground.data.importing.entries import Entry, Upload, entries_of
-from playground.data.importing.understood import Options, Report, Understood
+from playground.data.importing.archives import Entry, Upload, entries_of
+from playground.data.importing.imported_data import Options, Report, Understood
 from playground.errors import PlaygroundError
 
 __all__ = ["Options", "Understood", "read"]

@@ -8,8 +8,8 @@ import zipfile
 import numpy as np
 
 from playground.data.idx import read_header
-from playground.data.importing.entries import Entry, in_zip
-from playground.data.importing.understood import Understood, check_size
+from playground.data.importing.archives import Entry, in_zip
+from playground.data.importing.imported_data import Understood, check_size
 from playground.errors import PlaygroundError
 
 

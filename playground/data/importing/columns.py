@@ -4,8 +4,8 @@ from collections import Counter
 
 import pandas as pd
 
+from playground.data.importing.imported_data import MAX_CLASSES
 from playground.data.importing.layout import MISSING, NUMBER, Layout
-from playground.data.importing.understood import MAX_CLASSES
 from playground.errors import PlaygroundError
 
 LABEL_NAMES = (

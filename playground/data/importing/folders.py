@@ -10,14 +10,20 @@ from contextlib import suppress
 import numpy as np
 from PIL import Image
 
-from playground.data.importing.entries import ZIP_DAMAGE, Entry
-from playground.data.importing.understood import (
+from playground.data.importing.archives import ZIP_DAMAGE, Entry
+from playground.data.importing.imported_data import (
     Options,
     Report,
     Understood,
     check_size,
 )
-from playground.data.pictures import PICTURE_TYPES, as_handwriting, fitted, on_white, open_picture
+from playground.data.preprocessing.images import (
+    PICTURE_TYPES,
+    as_handwriting,
+    fitted,
+    on_white,
+    open_picture,
+)
 from playground.errors import PlaygroundError
 
 SPLIT_NAME = re.compile(

@@ -11,7 +11,7 @@ from itertools import islice
 
 import pandas as pd
 
-from playground.data.importing.entries import Entry, in_zip
+from playground.data.importing.archives import Entry, in_zip
 from playground.errors import PlaygroundError
 
 SEPARATORS = "\t;|, "  # in order of trust: a file with semicolons may have decimal commas too

@@ -9,6 +9,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from playground.data.importing.archives import Entry
 from playground.data.importing.columns import (
     LABEL_NAMES,
     ChoiceError,
@@ -18,9 +19,8 @@ from playground.data.importing.columns import (
     is_missing,
     names_of,
 )
-from playground.data.importing.entries import Entry
+from playground.data.importing.imported_data import Options, Report, Understood, check_size
 from playground.data.importing.layout import Layout, layout_of
-from playground.data.importing.understood import Options, Report, Understood, check_size
 from playground.errors import PlaygroundError
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".xlsx")

@@ -5,8 +5,8 @@ from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
-from playground.experiment.experiment import Experiment
-from playground.experiment.formats import from_toml
+from playground.experiment.config import Experiment
+from playground.experiment.serialization import from_toml
 
 DEFAULT = "small-cnn"
 

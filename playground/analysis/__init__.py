@@ -1,0 +1,1 @@
+"""What can be concluded from a model's predictions and a run's history."""

@@ -1,0 +1,53 @@
+"""Who is in the class and what has been set for them, as it is stored in classroom/class.json."""
+
+import hashlib
+import secrets
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from playground.classroom.challenge import Challenge
+from playground.errors import PlaygroundError
+from playground.experiment import Experiment
+from playground.paths import replacing
+
+CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that a projector could confuse
+CODE_LENGTH = 10  # 49 bits
+
+
+def new_code() -> str:
+    return "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
+
+
+def fingerprint(key: str) -> str:
+    return hashlib.sha256(key.encode(errors="replace")).hexdigest()
+
+
+class Member(BaseModel):
+    id: str
+    nickname: str
+
+
+class Register(BaseModel):
+    format: Literal[1] = 1
+    code: str = Field(default_factory=new_code)
+    teacher_key: str = Field(default_factory=secrets.token_urlsafe)
+    learners: dict[str, Member] = {}  # by the fingerprint of the key in their browser
+    handouts: list[Experiment] = []
+    challenges: list[Challenge] = []
+
+    @classmethod
+    def read(cls, path: Path) -> "Register":
+        try:
+            return cls.model_validate_json(path.read_bytes()) if path.exists() else cls()
+        except ValueError:
+            raise PlaygroundError(
+                f"{path} is damaged, or is from a newer Neural Playground. Upgrade, "
+                "or move that file away to start a new class."
+            ) from None
+
+    def write(self, path: Path) -> None:
+        with replacing(path) as draft:
+            draft.touch(0o600)  # it holds the teacher's key
+            draft.write_text(self.model_dump_json(), encoding="utf-8")

@@ -1,0 +1,86 @@
+"""Patterns of points in a plane. Each takes a count, the data settings and a source of chance."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from playground.data.dataset import DataSet
+from playground.data.samples import Samples, TrainAndTest
+from playground.experiment import Data
+
+Points = tuple[np.ndarray, np.ndarray]  # positions (count, 2) and labels (count,)
+Pattern = Callable[[int, Data, np.random.Generator], Points]
+TEST_POINTS = 10_000
+POINT_SETS: dict[str, DataSet] = {}
+
+
+def point_set(
+    title: str, settings: tuple[str, ...] = ("points", "noise"), **differences: Any
+) -> Callable[[Pattern], Pattern]:
+    """Lists a pattern as a data set, under its function's name."""
+
+    def listed(pattern: Pattern) -> Pattern:
+        def load(data: Data, seed: int) -> TrainAndTest:
+            # Separate streams: no seed's training points can be the test points.
+            train = pattern(data.points, data, np.random.default_rng([1, seed]))
+            test = pattern(TEST_POINTS, data, np.random.default_rng([2]))
+            return Samples.of(*train), Samples.of(*test)
+
+        usual = DataSet(title, "Generated on this computer.", "points", (2,), ("A", "B"), 0, load)
+        POINT_SETS[pattern.__name__] = replace(usual, settings=settings, **differences)
+        return pattern
+
+    return listed
+
+
+@point_set(
+    "Simulated tumours",
+    settings=("points",),
+    classes=("benign", "malignant"),
+    features=("age (scaled)", "tumour size"),
+)
+def tumours(count: int, data: Data, rng: np.random.Generator) -> Points:
+    labels = rng.integers(2, size=count)
+    return (rng.standard_normal((count, 2)) + 3) * (labels[:, None] + 1), labels
+
+
+@point_set("Moons")
+def moons(count: int, data: Data, rng: np.random.Generator) -> Points:
+    from sklearn.datasets import make_moons  # slow to import, and the first page can do without
+
+    return make_moons(count, noise=data.noise, random_state=rng.integers(2**31))
+
+
+@point_set("Circles")
+def circles(count: int, data: Data, rng: np.random.Generator) -> Points:
+    from sklearn.datasets import make_circles
+
+    return make_circles(count, noise=data.noise, factor=0.45, random_state=rng.integers(2**31))
+
+
+@point_set("XOR")
+def xor(count: int, data: Data, rng: np.random.Generator) -> Points:
+    positions = rng.uniform(-1, 1, (count, 2))
+    labels = positions[:, 0] * positions[:, 1] < 0
+    return positions + rng.normal(0, data.noise / 2, (count, 2)), labels
+
+
+@point_set("Spirals")
+def spirals(count: int, data: Data, rng: np.random.Generator) -> Points:
+    labels = np.arange(count) % 2
+    radius = np.sqrt(rng.uniform(0.005, 1, count))  # the root spreads points evenly along an arm
+    positions = radius[:, None] * _on_circle(3.5 * np.pi * radius + np.pi * labels)
+    return positions + rng.normal(0, data.noise / 3, (count, 2)), labels
+
+
+@point_set("Blobs", settings=("points", "noise", "classes"))
+def blobs(count: int, data: Data, rng: np.random.Generator) -> Points:
+    labels = np.arange(count) % data.classes
+    centres = _on_circle(2 * np.pi * labels / data.classes)
+    return centres + rng.normal(0, 0.1 + data.noise, (count, 2)), labels
+
+
+def _on_circle(angles: np.ndarray) -> np.ndarray:
+    return np.stack([np.cos(angles), np.sin(angles)], axis=1)

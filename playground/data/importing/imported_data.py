@@ -1,0 +1,198 @@
+"""What an importer made of the user's data, before any of it is stored."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from playground.data import user_datasets
+from playground.data.dataset import Kind
+from playground.data.samples import Samples, TrainAndTest
+from playground.errors import PlaygroundError
+from playground.limits import limits
+
+MAX_CLASSES = 100
+MAX_SIDE = 128
+LEAST_PER_CLASS = 3  # one for each split
+TEST_SHARE = 0.2
+
+Report = Callable[[float], object]
+
+
+@dataclass(frozen=True)
+class Options:
+    size: int | None = None  # the side that pictures are brought to
+    colour: bool | None = None
+    ink: bool = False  # whether the images are handwriting
+    label: str | None = None  # a column's name, or its number
+    features: tuple[str, ...] = ()
+    only_to_score: bool = False  # then even one sample of one class will do
+
+
+@dataclass(frozen=True, eq=False)
+class Understood:
+    samples: Samples
+    classes: tuple[str, ...]
+    is_test: np.ndarray | None = None  # where the data brings its own test split
+    features: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()  # of a table: all of them, and the one that holds the labels
+    label: str = ""
+    left_out: list[tuple[str, str]] = field(default_factory=list)  # what, and why
+    is_ink: bool = False
+    is_resizable: bool = False
+
+    @classmethod
+    def of(
+        cls, inputs: np.ndarray, labels: Sequence[object] | np.ndarray, **more: Any
+    ) -> "Understood":
+        """Labels that differ only in spaces, or as 1 from 1.0 or Cat from cat, are one class."""
+        spellings, which = np.unique(np.asarray(labels, dtype=str), return_inverse=True)
+        counts, usual = np.bincount(which), dict[str, str]()
+        for number in np.argsort(counts, kind="stable"):
+            usual[class_key(spellings[number])] = _tidy(spellings[number])
+        if len(usual) > MAX_CLASSES:
+            raise PlaygroundError(
+                f"It has {len(usual):,} different labels, and the limit is {MAX_CLASSES}. "
+                "Check that these are the labels."
+            )
+        keys = sorted(
+            usual,
+            key=lambda key: [int(p) if p.isdecimal() else p for p in re.split(r"(\d{1,9})", key)],
+        )
+        numbers = np.array([keys.index(class_key(each)) for each in spellings], int)
+        return cls(Samples.of(inputs, numbers[which]), tuple(usual[key] for key in keys), **more)
+
+    @property
+    def kind(self) -> Kind:
+        if self.samples.inputs.ndim == 4:
+            return "ink" if self.is_ink else "photo"
+        return "points" if self.samples.inputs.shape[1] == 2 else "table"
+
+    def checked(self, options: Options) -> "Understood":
+        inputs = self.samples.inputs
+        if not len(inputs):
+            first = " ".join(f"{what}: {why}" for what, why in self.left_out[:1])
+            raise PlaygroundError(f"No samples could be read from it. {first}".strip())
+        if inputs.dtype != np.uint8 and not np.isfinite(inputs).all():
+            raise PlaygroundError(
+                "Some values are missing or infinite. Fill them in, or remove those samples."
+            )
+        if inputs.ndim == 4 and (
+            inputs.min() < 0 or max(inputs.shape[1:3]) > MAX_SIDE or min(inputs.shape[1:3]) < 2
+        ):
+            raise PlaygroundError(
+                f"Images need sides of 2 to {MAX_SIDE} pixels, and no negative values. "
+                "Resize them, and leave them unscaled."
+            )
+        if options.ink and (
+            inputs.ndim != 4 or inputs.shape[1:] != (inputs.shape[1], inputs.shape[1], 1)
+        ):
+            raise PlaygroundError(
+                "Only square, grey images can be handwriting. Switch that option off."
+            )
+        if not options.only_to_score:
+            self._check_classes()
+        if options.ink and not self.is_resizable and _has_light_paper(inputs):
+            return replace(
+                self, samples=Samples(self.brightest - inputs, self.samples.labels), is_ink=True
+            )
+        return replace(self, is_ink=options.ink)
+
+    def _check_classes(self) -> None:
+        if len(self.classes) < 2:
+            raise PlaygroundError(
+                f"It has only one class, {self.classes[0]!r:.40}. "
+                "A network needs two or more to tell apart."
+            )
+        labels = self.samples.labels if self.is_test is None else self.samples.labels[~self.is_test]
+        counts = np.bincount(labels, minlength=len(self.classes))
+        if counts.min() < LEAST_PER_CLASS:
+            raise PlaygroundError(
+                f"The class {self.classes[counts.argmin()]!r:.40} has {counts.min()} to learn "
+                "from, and needs at least "
+                f"{LEAST_PER_CLASS} samples. Add some, remove it, or check its spelling."
+            )
+
+    @cached_property
+    def brightest(self) -> int:
+        top = float(self.samples.inputs.max()) if self.samples.inputs.ndim == 4 else 1
+        return (
+            255
+            if self.is_resizable
+            else next((usual for usual in (1, 16, 255) if top <= usual), math.ceil(top))
+        )
+
+    def summary(self) -> str:
+        shape = self.samples.inputs.shape
+        what = f"rows, with {self.label or 'labels'} to be told from {_some(self.features)}"
+        if len(shape) == 4:
+            what = f"{'colour' if shape[3] == 3 else 'grey'} images of {shape[1]}×{shape[2]}"
+        return f"{shape[0]:,} {what}. Classes: {_some(self.classes)}."
+
+    def split(self) -> TrainAndTest:
+        rest, test = self.split_rows()
+        return self.samples[rest], self.samples[test]
+
+    def split_rows(self) -> tuple[np.ndarray, np.ndarray]:
+        """Those for training and validation, and those for the test."""
+        is_test = self.is_test
+        if is_test is None:
+            is_test = np.zeros(len(self.samples), bool)
+            rng = np.random.default_rng(0)
+            for label in range(len(self.classes)):
+                rows = rng.permutation(np.flatnonzero(self.samples.labels == label))
+                is_test[rows[: max(1, round(len(rows) * TEST_SHARE))]] = True
+        # Shuffled, since pages take the first few as typical.
+        order = np.random.default_rng(0).permutation(len(self.samples))
+        return order[~is_test[order]], order[is_test[order]]
+
+    def describe(self, title: str, size: int) -> user_datasets.Description:
+        return user_datasets.Description(
+            title=title[:60],
+            kind=self.kind,
+            shape=self.samples.inputs.shape[1:],
+            classes=self.classes,
+            size=size,
+            brightest=self.brightest,
+            label=self.label,
+            features=self.features,
+        )
+
+    def store(self, title: str, owner: str = "") -> str:
+        train, test = self.split()
+        return user_datasets.store(self.describe(title, len(train)), train, test, owner)
+
+
+def check_size(size: float) -> None:
+    if size > limits().sample_bytes:
+        raise PlaygroundError(
+            f"Its samples would take {size / 1e6:,.0f} MB, and the limit is "
+            f"{limits().sample_bytes / 1e6:,.0f} MB. Use fewer or smaller ones."
+        )
+
+
+def class_key(label: str) -> str:
+    """Case matters only for short names, since A and a are different letters to learn."""
+    tidy = _tidy(label)
+    return tidy.casefold() if len(tidy) > 2 else tidy
+
+
+def _has_light_paper(images: np.ndarray) -> bool:
+    """Drawings reach a network as light ink on black, so its samples must be like that too."""
+    return bool(np.median(images[:1000]) > images[:1000].max() / 2)
+
+
+def _some(names: Sequence[str], most: int = 12) -> str:
+    return ", ".join(names[:most]) + (
+        f" and {len(names) - most:,} more" if len(names) > most else ""
+    )
+
+
+def _tidy(label: str) -> str:
+    label = " ".join(unicodedata.normalize("NFC", str(label)).split())
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", label)[:60]

@@ -1,0 +1,39 @@
+"""Teaching a trained model a few new samples, without making it forget the old ones."""
+
+import numpy as np
+
+from playground.data.samples import Samples
+from playground.data.splits import splits_of
+from playground.engine import backend
+from playground.engine.backend import to_device, to_numpy
+from playground.engine.train_step import program_for
+from playground.engine.training import carry_of, run_batches
+from playground.experiment import Augmentation, Training
+from playground.model.records import Course, Model, State
+
+STEPS, NEW_PER_BATCH, OLD_PER_BATCH = 120, 8, 40
+LEARNING_RATE = 0.001
+VARIETY = Augmentation(shift=0.04, rotation=8, zoom=0.08)
+
+
+def fine_tune(model: Model, new: Samples) -> Model:
+    """A copy that has trained a little more, on batches that mix new samples with old."""
+    rng = np.random.default_rng(0)
+    known = splits_of(model.experiment).training
+    old = known[rng.integers(len(known), size=STEPS * OLD_PER_BATCH)]
+    rows = np.hstack(
+        [
+            np.arange(len(old)).reshape(STEPS, OLD_PER_BATCH),
+            len(old) + rng.integers(len(new), size=(STEPS, NEW_PER_BATCH)),
+        ]
+    )
+    samples = old + new
+    smoothing = model.experiment.training.label_smoothing
+    training = Training(label_smoothing=smoothing)
+    course = Course(0, STEPS, LEARNING_RATE, "warm_cosine")
+    with backend.on("CPU"):  # a GPU would spend longer compiling than this takes
+        program = program_for(model.architecture, training, VARIETY, STEPS, "CPU")
+        tensors = to_device((samples.inputs.astype(np.float32), samples.labels))
+        carry = carry_of(program, State(model.weights))
+        carry = run_batches(program, carry, tensors, rows, course, seed=0, step=0)
+    return Model(model.experiment, to_numpy(carry.weights))

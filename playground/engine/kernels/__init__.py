@@ -1,0 +1,1 @@
+"""Hand-written CPU kernels, for what TensorFlow does slowly."""

@@ -1,0 +1,1 @@
+"""Models, training state and history as plain data. Nothing here needs Keras."""

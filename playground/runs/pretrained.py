@@ -1,0 +1,20 @@
+"""The model that comes with the app. To make it again: playground train reader --out THAT_FILE"""
+
+from pathlib import Path
+
+from playground.model.keras_file import read_model
+from playground.model.records import Model
+from playground.runs.run import Run
+
+NAME, TITLE = "reader", "reader · ready-trained"
+FILE = Path(__file__).with_name("reader.keras")
+
+
+def reader() -> Model:
+    return read_model(FILE)
+
+
+def run() -> Run:
+    ready = Run.ready_made(reader(), TITLE)
+    ready.id = NAME
+    return ready

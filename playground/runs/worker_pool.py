@@ -1,0 +1,98 @@
+"""What everyone on this server shares: the workers and the scheduler. They outlive any tab."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from functools import cached_property, partial
+from itertools import cycle
+from typing import Any, TypeVar
+
+import numpy as np
+
+from playground.experiment.recipes import DEFAULT, recipes
+from playground.limits import in_classroom
+from playground.runs import pretrained
+from playground.runs.run import Run
+from playground.runs.scheduler import Scheduler
+from playground.workers import rpc
+from playground.workers.process_executor import CPU_ONLY, Worker
+
+T = TypeVar("T")
+MOST_TRAINERS = 4  # each takes some 700 MB
+
+
+class Workshop:
+    def __init__(self, cluster: str | None = None) -> None:
+        warm_up = partial(rpc.warm_up, recipes()[DEFAULT].experiment)
+        self._trainers: Callable[[], Sequence[Executor]]
+        self._has_trainers: Callable[[], bool] = lambda: True
+        if cluster:
+            from playground.workers.dask_executor import Cluster  # Dask is an extra
+
+            dask = Cluster(cluster)
+            self._executors: Sequence[Executor] = [dask]
+            self._trainers, self._has_trainers = dask.lanes, lambda: bool(dask.workers)
+        else:
+            self._executors = _local_trainers(warm_up)
+            self._trainers = lambda: self._executors
+        # Training yields the processor to pages and predictions, and they never queue behind it.
+        self.predictor = Worker("predictor", niceness=1, environment=CPU_ONLY)
+        self.scheduler = Scheduler(self._trainers)
+        self._studying, self._on_duty = threading.Lock(), cycle(self._executors)
+        self._devices = self._executors[0].submit(rpc.devices)
+        self._warm = [each.submit(warm_up) for each in self._executors][-1]
+        self._devices.add_done_callback(lambda _: self._wake_predictor())
+
+    @property
+    def devices(self) -> list[str]:
+        """What can train here, the fastest first. Empty until a trainer has looked."""
+        found = self._devices
+        return found.result() if found.done() and not found.exception() else []
+
+    @cached_property
+    def reader(self) -> Run:
+        return pretrained.run()
+
+    @property
+    def waiting_for(self) -> str | None:
+        """Why no run can begin yet, if none can."""
+        if not self._has_trainers():
+            return "the cluster has no workers, so start one with `dask worker`"
+        return None if self._warm.done() else "Keras is starting, which takes a few seconds"
+
+    def when_warm(self, action: Callable[[], object]) -> None:
+        self._warm.add_done_callback(lambda _: action())
+
+    def ask(self, task: Callable[..., T], *arguments: Any) -> T:
+        """A question about a few samples, which is answered at once."""
+        return self.predictor.ask(task, *arguments)
+
+    def study(self, task: Callable[..., T], *arguments: Any) -> T:
+        """A question about thousands. In a class, it must not hold up the others' drawings."""
+        if not in_classroom() or self.waiting_for:
+            return self.ask(task, *arguments)
+        with self._studying:  # one at a time, so that slices get in between
+            return next(self._on_duty).submit(task, *arguments).result()
+
+    def close(self) -> None:
+        self.scheduler.close()
+        for each in (self.predictor, *self._executors):
+            each.shutdown()
+
+    def _wake_predictor(self) -> None:
+        # One after the other: on two cores, loading both at once holds up the first page.
+        if self.devices:
+            blank = np.zeros((1, 28, 28, 1), np.float32)
+            self.predictor.submit(rpc.probabilities, self.reader.latest(), blank)
+
+
+def _local_trainers(warm_up: Callable[[], object]) -> list[Worker]:
+    """One run is fastest with every core. Many are fastest side by side, with fewer each."""
+    cores = os.cpu_count() or 1
+    count = min(cores, MOST_TRAINERS) if in_classroom() else 1
+    threads = {"TF_NUM_INTRAOP_THREADS": str(cores // count), "TF_NUM_INTEROP_THREADS": "1"}
+    trainers = [Worker(f"trainer-{n + 1}", 10, threads if count > 1 else {}) for n in range(count)]
+    for trainer in trainers:
+        trainer.warm_up = warm_up
+    return trainers

@@ -1,0 +1,73 @@
+"""What surrounds the pages: the server's start and end, and its extra routes."""
+
+import importlib
+import os
+import sys
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from importlib.resources import files
+
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import FileResponse
+from starlette.routing import Route
+
+from playground.classroom.classroom import Room
+from playground.errors import PlaygroundError
+from playground.ui.server import addresses as links
+from playground.ui.server import resources as host
+from playground.ui.server.auth import Door
+from playground.ui.server.downloads import serve_file
+from playground.ui.server.live_feed import serve_feed
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    try:
+        workshop, room = host.workshop(), host.room()
+    except PlaygroundError as error:
+        print(error, file=sys.stderr, flush=True)
+        os._exit(1)  # anything gentler would be reported with a traceback
+    if room:
+        _announce(room)
+    workshop.when_warm(lambda: threading.Thread(target=_import_ahead, daemon=True).start())
+    try:
+        yield
+    finally:
+        workshop.close()
+
+
+def _announce(room: Room) -> None:
+    print(f"\n  Learners join at:    {links.join_link(room)}")
+    print(f"  The teacher's link:  {links.teacher_link(room)}")
+    print("  Keep the teacher's link off the projector.\n", flush=True)
+    if host.OPEN_BROWSER in os.environ:
+        threading.Timer(0.5, webbrowser.open, [links.teacher_link(room)]).start()
+
+
+def _import_ahead() -> None:
+    """What the first page can do without, and the others should not wait for."""
+    for module in (
+        "pandas",
+        "playground.data.preprocessing.images",
+        "sklearn.datasets",
+        "sklearn.metrics",
+        "scipy.stats",
+    ):
+        with suppress(RuntimeError):  # which some raise if the server is closing by then
+            importlib.import_module(module)
+
+
+async def _plotly(_: Request) -> FileResponse:
+    path = files("plotly") / "package_data" / "plotly.min.js"
+    return FileResponse(str(path), headers={"Cache-Control": "max-age=86400"})
+
+
+ROUTES = [
+    Route("/plotly.min.js", _plotly),
+    Route("/feed/{token}", serve_feed),
+    Route("/download/{token}", serve_file),
+]
+MIDDLEWARE = [Middleware(Door)]

@@ -1,0 +1,1 @@
+"""What a person has chosen and made, and the actions that change it."""

@@ -1,0 +1,1 @@
+"""The processes that run the engine, and how they are called."""

@@ -1,0 +1,56 @@
+"""The engine's functions, as handles that can be passed to a worker without importing Keras."""
+
+import pkgutil
+import traceback
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from playground.data.samples import Samples
+from playground.errors import PlaygroundError
+from playground.experiment import Architecture, Experiment
+from playground.model.records import Course, Explanation, Model, Slice, State, Survey, Weights
+
+
+def call(name: str, *arguments: object) -> object:
+    return pkgutil.resolve_name(name)(*arguments)
+
+
+def outcome_of(call: Callable[[], object]) -> object:
+    """Its answer, or an error that is safe to send back from a worker."""
+    try:
+        return call()
+    except PlaygroundError as error:
+        return error
+    except Exception as error:
+        traceback.print_exc()
+        # As text: unpickling a TensorFlow error would import TensorFlow in the receiver.
+        return RuntimeError(type(error).__name__)
+
+
+def _task(name: str) -> Callable[..., Any]:
+    return partial(call, f"playground.engine.{name}")
+
+
+devices: Callable[[], list[str]] = _task("backend:devices")
+load_data: Callable[[Experiment, str], None] = _task("training:load_data")
+warm_up: Callable[[Experiment], None] = _task("training:warm_up")
+initial_state: Callable[[Experiment], State] = _task("training:initial_state")
+advance: Callable[[Experiment, State, Course, int, str], Slice] = _task("training:advance")
+score_test: Callable[[Model, str], np.ndarray] = _task("training:score_test")
+probabilities: Callable[[Model, np.ndarray], np.ndarray] = _task("inference:probabilities")
+activations: Callable[[Model, np.ndarray], Weights] = _task("inference:activations")
+apply: Callable[[Architecture, Weights, np.ndarray], Weights] = _task("inference:apply")
+survey: Callable[[Model, np.ndarray], Survey] = _task("inference:survey")
+explain: Callable[[Model, np.ndarray, int], Explanation] = _task("inference:explain")
+principal_components: Callable[[Model, str, np.ndarray, int], np.ndarray] = _task(
+    "inference:principal_components"
+)
+tsne_round: Callable[[np.ndarray, np.ndarray, bool], np.ndarray] = _task("inference:tsne_round")
+augmented: Callable[[Experiment, np.ndarray], np.ndarray] = _task("augmentation:preview")
+keras_file: Callable[[Model], bytes] = _task("serialization:keras_file")
+onnx_file: Callable[[Model], bytes] = _task("serialization:onnx_file")
+tflite_file: Callable[[Model], bytes] = _task("serialization:tflite_file")
+fine_tune: Callable[[Model, Samples], Model] = _task("fine_tuning:fine_tune")
