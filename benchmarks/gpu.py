@@ -15,7 +15,8 @@ from playground.data.splits import splits_of
 from playground.engine import backend, serialization, training
 from playground.engine.backend import keras
 from playground.experiment.recipes import recipes
-from playground.model.records import Course, Model
+from playground.model.model import Model
+from playground.model.train_state import Course
 
 
 def train(experiment, device, steps=None):

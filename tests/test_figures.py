@@ -13,7 +13,7 @@ from playground.figures import pictures
 from playground.figures.confusion import confusion_figure
 from playground.figures.curves import Curves, moving_average, thinned
 from playground.figures.scatter import calibration_figure, map_figure
-from playground.model.records import History, Score
+from playground.model.history import History, Score
 
 
 @pytest.fixture

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from playground import limits
-from playground.model.records import History, Slice, State
+from playground.model.history import History
+from playground.model.train_state import Slice, State
 from playground.runs.active_runs import Keeper
 from playground.runs.run import Run, Status
 from playground.runs.scheduler import Scheduler

@@ -14,7 +14,7 @@ from playground.data.downloads import download
 from playground.errors import PlaygroundError
 from playground.experiment import Data
 from playground.model.keras_file import ModelFile, read_file
-from playground.model.records import Model
+from playground.model.model import Model
 from playground.paths import replacing
 from playground.runs import model_import, pretrained
 from playground.runs.run import Run

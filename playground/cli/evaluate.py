@@ -15,7 +15,7 @@ from playground.data.splits import split
 from playground.errors import PlaygroundError
 from playground.experiment import Data
 from playground.model.keras_file import ModelFile
-from playground.model.records import Model
+from playground.model.model import Model
 from playground.workers import rpc
 from playground.workers.process_executor import Worker
 

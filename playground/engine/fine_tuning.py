@@ -9,7 +9,8 @@ from playground.engine.backend import to_device, to_numpy
 from playground.engine.train_step import program_for
 from playground.engine.training import carry_of, run_batches
 from playground.experiment import Augmentation, Training
-from playground.model.records import Course, Model, State
+from playground.model.model import Model
+from playground.model.train_state import Course, State
 
 STEPS, NEW_PER_BATCH, OLD_PER_BATCH = 120, 8, 40
 LEARNING_RATE = 0.001

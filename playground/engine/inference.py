@@ -8,7 +8,7 @@ from playground.engine import jit
 from playground.engine.backend import Tensor, keras, to_device, to_numpy
 from playground.engine.network import Tensors, network_for
 from playground.experiment import Architecture
-from playground.model.records import Explanation, Model, Survey, Weights
+from playground.model.model import Explanation, Model, Survey, Weights
 
 ops = keras.ops
 BATCH_BYTES = 40_000_000  # small enough to stay in the processor's cache

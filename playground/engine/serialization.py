@@ -13,7 +13,7 @@ from playground.data import user_datasets
 from playground.engine.backend import keras
 from playground.engine.network import keras_layers, variables_of
 from playground.model.keras_file import FORMAT, NOTES
-from playground.model.records import Model
+from playground.model.model import Model
 
 
 def as_keras(model: Model) -> Any:

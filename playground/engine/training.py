@@ -22,18 +22,9 @@ from playground.engine.plan import plan_for
 from playground.engine.train_step import Carry, Program, program_for
 from playground.experiment import Experiment, Training
 from playground.experiment.optimizers import OPTIMIZERS
-from playground.model.records import (
-    SNAPSHOT_STEPS,
-    Best,
-    Course,
-    DivergedError,
-    History,
-    Model,
-    Score,
-    Slice,
-    State,
-    Vitals,
-)
+from playground.model.history import History, Score, Vitals
+from playground.model.model import Model
+from playground.model.train_state import SNAPSHOT_STEPS, Best, Course, DivergedError, Slice, State
 
 STEPS_PER_CALL = 256  # at most; arrays keep this length, so that XLA compiles them once
 PREVIEW_SIZE = 12

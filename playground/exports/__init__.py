@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from playground.exports.curves import curves_csv
 from playground.exports.script import python_files
 from playground.exports.web import web_files
-from playground.model.records import Model
+from playground.model.model import Model
 from playground.runs.run import Run
 from playground.workers import rpc
 from playground.workers.process_executor import CPU_ONLY, Worker

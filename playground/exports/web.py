@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from playground.experiment.layers import BATCH_NORM_EPSILON, Dense
-from playground.model.records import Model
+from playground.model.model import Model
 
 HERE = Path(__file__).parent
 TFJS_VERSION = "4.22.0"

@@ -12,7 +12,7 @@ from playground.experiment import Experiment
 from playground.figures import colours, pictures
 from playground.figures.charts import Figure, axis, figure
 from playground.figures.curves import moving_average
-from playground.model.records import History
+from playground.model.history import History
 
 AXES = ["Epoch", "Step", "Seconds"]
 MEASURES = ["Validation accuracy", "Validation loss", "Training loss"]

@@ -7,7 +7,7 @@ import numpy as np
 
 from playground.figures import colours
 from playground.figures.charts import Figure, axis, figure
-from playground.model.records import History
+from playground.model.history import History
 
 MOST_POINTS = 300  # on a line; more could not be seen, and would slow the page
 Measure = Literal["Loss", "Accuracy", "Error"]

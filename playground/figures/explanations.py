@@ -7,7 +7,7 @@ import numpy as np
 from playground.experiment import Architecture
 from playground.experiment.layers import Conv
 from playground.figures import pictures
-from playground.model.records import Explanation, Model
+from playground.model.model import Explanation, Model
 
 
 def evidence(model: Model, pixels: np.ndarray, explanation: Explanation) -> str:

@@ -5,7 +5,7 @@ import numpy as np
 from playground.experiment.layers import Dropout
 from playground.figures import pictures
 from playground.figures.diagram import shape_text
-from playground.model.records import Model, Weights
+from playground.model.model import Model, Weights
 
 Unit = tuple[str, int]  # a stage's name, and the number of a map or unit in it
 

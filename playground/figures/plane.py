@@ -11,7 +11,7 @@ from playground.data.dataset import DataSet
 from playground.data.samples import Samples
 from playground.experiment.layers import Dense
 from playground.figures import colours, pictures
-from playground.model.records import Model
+from playground.model.model import Model
 
 GRID_SIDE = 60
 MOST_POINTS = 500

@@ -16,7 +16,7 @@ from playground.experiment.layers import (
     Pool,
 )
 from playground.figures import pictures
-from playground.model.records import Weights
+from playground.model.model import Weights
 
 TERMS_SHOWN = 6
 

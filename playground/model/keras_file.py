@@ -22,7 +22,7 @@ from playground.errors import PlaygroundError
 from playground.experiment import Architecture, Data, Experiment
 from playground.experiment.layers import Dense, Shape
 from playground.model.keras_config import Chain, Read, chain_of
-from playground.model.records import Model, Weights
+from playground.model.model import Model, Weights
 
 NOTES = "playground.json"  # our own entry in the archive, which Keras passes over
 FORMAT = 1

@@ -9,7 +9,9 @@ import numpy as np
 
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
-from playground.model.records import Best, Course, History, Score, State, Vitals, Weights
+from playground.model.history import History, Score, Vitals
+from playground.model.model import Weights
+from playground.model.train_state import Best, Course, State
 from playground.paths import replacing
 from playground.runs.run import Run, Status
 

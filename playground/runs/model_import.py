@@ -11,7 +11,7 @@ from playground.data.splits import split
 from playground.errors import PlaygroundError
 from playground.experiment import Data, Experiment, Training
 from playground.model.keras_file import ModelFile
-from playground.model.records import Model
+from playground.model.model import Model
 from playground.workers import rpc
 
 SCALINGS = {

@@ -4,7 +4,7 @@ import math
 import time
 from collections import deque
 
-from playground.model.records import Course
+from playground.model.train_state import Course
 
 SLICE_SECONDS = 0.22
 SLOW_MOTION_FRAME_SECONDS = 0.1

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from playground.model.keras_file import read_model
-from playground.model.records import Model
+from playground.model.model import Model
 from playground.runs.run import Run
 
 NAME, TITLE = "reader", "reader · ready-trained"

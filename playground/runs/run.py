@@ -14,7 +14,9 @@ from playground.data import sizing
 from playground.data.splits import splits_of
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
-from playground.model.records import Course, DivergedError, History, Model, State, Weights
+from playground.model.history import History
+from playground.model.model import Model, Weights
+from playground.model.train_state import Course, DivergedError, State
 from playground.runs import snapshots
 from playground.runs.pacing import Pace
 from playground.workers import rpc

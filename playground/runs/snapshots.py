@@ -3,7 +3,7 @@
 import numpy as np
 
 from playground.limits import limits
-from playground.model.records import Weights
+from playground.model.model import Weights
 
 MOST_SNAPSHOTS = 24
 

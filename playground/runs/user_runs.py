@@ -22,7 +22,7 @@ from playground.data.splits import splits_of
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.limits import limits
-from playground.model.records import Model
+from playground.model.model import Model
 from playground.runs import pretrained
 from playground.runs.active_runs import Keeper
 from playground.runs.run import Run, Status

@@ -11,7 +11,8 @@ import numpy as np
 from playground.data.samples import Samples
 from playground.errors import PlaygroundError
 from playground.experiment import Architecture, Experiment
-from playground.model.records import Course, Explanation, Model, Slice, State, Survey, Weights
+from playground.model.model import Explanation, Model, Survey, Weights
+from playground.model.train_state import Course, Slice, State
 
 
 def call(name: str, *arguments: object) -> object:

@@ -12,7 +12,8 @@ from playground.experiment import Architecture
 from playground.experiment.layers import Conv, Dense
 from playground.experiment.optimizers import OPTIMIZERS
 from playground.model.keras_file import read_model
-from playground.model.records import Course, Model
+from playground.model.model import Model
+from playground.model.train_state import Course
 from tests.support import EVERY_KIND, networks, small, trained
 
 STOCK = {

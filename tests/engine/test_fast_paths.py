@@ -14,7 +14,7 @@ from playground.errors import PlaygroundError
 from playground.experiment import Architecture
 from playground.experiment.layers import Conv, Pool
 from playground.experiment.recipes import recipes
-from playground.model.records import Course
+from playground.model.train_state import Course
 from tests.engine.test_against_keras import assert_steps_match
 from tests.support import EVERY_KIND, small, trained
 

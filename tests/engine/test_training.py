@@ -12,7 +12,7 @@ from playground.data.splits import splits_of
 from playground.engine import augmentation, inference, training
 from playground.engine.backend import to_device, to_numpy
 from playground.experiment.recipes import recipes
-from playground.model.records import Course
+from playground.model.train_state import Course
 from playground.runs import snapshots
 from playground.runs.run import Run, Status
 from tests.support import EVERY_KIND, go, small, trained

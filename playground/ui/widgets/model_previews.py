@@ -8,7 +8,7 @@ from playground.experiment import Data, Experiment
 from playground.figures.pictures import heading, tiles
 from playground.figures.plane import Plane
 from playground.figures.weights import as_maps
-from playground.model.records import Model
+from playground.model.model import Model
 from playground.runs.run import Run
 from playground.ui.state.user_state import lab
 from playground.workers import rpc

@@ -12,7 +12,7 @@ from playground.data.splits import splits_of
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.figures import pictures
-from playground.model.records import Model
+from playground.model.model import Model
 from playground.ui.state.user_state import Subject, workspace
 from playground.ui.widgets.model_previews import plane_and_dots
 

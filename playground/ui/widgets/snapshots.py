@@ -12,7 +12,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from playground.analysis.metrics import Answers
 from playground.data.samples import Samples
 from playground.data.splits import splits_of
-from playground.model.records import Model, Survey
+from playground.model.model import Model, Survey
 from playground.runs.run import Run, Status
 from playground.ui.state.user_state import lab
 from playground.ui.widgets.controls import choice

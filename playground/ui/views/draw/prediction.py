@@ -10,7 +10,7 @@ from playground.data.preprocessing.images import Found, Steps
 from playground.errors import PlaygroundError
 from playground.figures import pictures, predictions
 from playground.figures.overview import path_through
-from playground.model.records import Model
+from playground.model.model import Model
 from playground.runs.run import Run
 from playground.ui.server.live_feed import Panels
 from playground.ui.state.picture import Picture

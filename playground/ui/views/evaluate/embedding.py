@@ -11,7 +11,7 @@ from playground.data.splits import splits_of
 from playground.experiment import Stage
 from playground.figures import pictures
 from playground.figures.scatter import map_figure
-from playground.model.records import Model
+from playground.model.model import Model
 from playground.runs.run import Run
 from playground.ui.server.live_feed import Live
 from playground.ui.state.picture import Picture

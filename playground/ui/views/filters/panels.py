@@ -15,7 +15,7 @@ from playground.figures import pictures
 from playground.figures.diagram import shape_text
 from playground.figures.overview import response_maps
 from playground.figures.sums import sums
-from playground.model.records import Weights
+from playground.model.model import Weights
 from playground.ui.state.user_state import lab, workspace
 from playground.ui.widgets import picture_input as canvas
 from playground.ui.widgets.components import show

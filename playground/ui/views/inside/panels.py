@@ -13,7 +13,7 @@ from playground.figures import pictures, weights
 from playground.figures.explanations import evidence
 from playground.figures.overview import Unit, overview
 from playground.figures.sums import softmax_table, sums
-from playground.model.records import Model, Survey, Weights
+from playground.model.model import Model, Survey, Weights
 from playground.runs.run import Run
 from playground.ui.server.live_feed import Panels
 from playground.ui.state.user_state import Subject, lab, workspace

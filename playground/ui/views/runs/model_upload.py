@@ -8,7 +8,7 @@ from playground.data.splits import splits_of
 from playground.errors import PlaygroundError
 from playground.limits import limits
 from playground.model.keras_file import read_file
-from playground.model.records import Model
+from playground.model.model import Model
 from playground.runs import model_import
 from playground.ui.state.user_state import lab, workspace
 from playground.ui.widgets.components import plain

@@ -14,7 +14,8 @@ from playground.data.splits import splits_of
 from playground.experiment import Experiment
 from playground.figures import pictures
 from playground.figures.curves import Curves, Measure
-from playground.model.records import History, Model
+from playground.model.history import History
+from playground.model.model import Model
 from playground.runs.run import Run, Status
 from playground.ui.server.live_feed import Live, Panels
 from playground.ui.state.user_state import lab, workspace

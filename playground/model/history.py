@@ -1,0 +1,60 @@
+"""What is measured while a network trains."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Score:
+    """The network on validation samples, after so many steps."""
+
+    step: int
+    loss: float
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class Vitals:
+    """The health of each layer, by name, after so many steps."""
+
+    step: int
+    weight_rms: dict[str, float]
+    gradient_rms: dict[str, float]
+    dead_share: dict[str, float]  # of ReLU units that no validation sample wakes
+
+
+@dataclass(frozen=True)
+class History:
+    """The measurements of one slice or, added up, of a whole run."""
+
+    # One row a step: its batch's loss, accuracy and size.
+    batches: np.ndarray = field(default_factory=lambda: np.zeros((0, 3), np.float32))
+    epochs: tuple[Score, ...] = ()  # on the whole validation split, after each epoch
+    checks: tuple[Score, ...] = ()  # on a fixed part of it, after each slice
+    vitals: tuple[Vitals, ...] = ()
+    clock: tuple[tuple[int, float], ...] = ()  # a step, and the seconds of work until then
+
+    def __add__(self, later: "History") -> "History":
+        return History(
+            np.concatenate([self.batches, later.batches]),
+            self.epochs + later.epochs,
+            self.checks + later.checks,
+            self.vitals + later.vitals,
+            self.clock + later.clock,
+        )
+
+    def seconds_at(self, steps: np.ndarray) -> np.ndarray:
+        return np.interp(steps, *np.array(self.clock or [(0, 0)]).T)
+
+    def training_by_epoch(self) -> np.ndarray:
+        """Mean loss and accuracy over the samples of each finished epoch: (epochs, 2)."""
+        if not self.epochs:
+            return np.zeros((0, 2))
+        epochs = self.batches[: self.epochs[-1].step].reshape(len(self.epochs), -1, 3)
+        sizes = epochs[..., 2:].astype(float)
+        return (epochs[..., :2] * sizes).sum(axis=1) / sizes.sum(axis=1)
+
+    def best_epoch(self) -> int | None:
+        """The epoch, counted from 1, with the lowest validation loss."""
+        return int(np.argmin([score.loss for score in self.epochs])) + 1 if self.epochs else None
