@@ -16,20 +16,20 @@ from playground.engine import backend, serialization, training
 from playground.engine.backend import keras
 from playground.experiment.recipes import recipes
 from playground.model.model import Model
-from playground.model.train_state import Course
+from playground.model.train_state import Phase
 
 
 def train(experiment, device, steps=None):
     """The trained model, and the seconds from its first weights to its last step."""
     settings = experiment.training
     end = steps_per_epoch(experiment) * settings.epochs
-    course, state = (
-        Course(0, end, settings.learning_rate, settings.schedule),
+    phase, state = (
+        Phase(0, end, settings.learning_rate, settings.schedule),
         training.initial_state(experiment),
     )
     training.load_data(experiment, device)
     started = time.perf_counter()
-    state = training.advance(experiment, state, course, steps or end, device).state
+    state = training.advance(experiment, state, phase, steps or end, device).state
     return Model(experiment, state.weights), time.perf_counter() - started
 
 

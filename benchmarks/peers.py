@@ -18,7 +18,7 @@ from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.experiment.recipes import recipes
 from playground.runs.run import Run, Status
-from playground.workers.process_executor import Worker
+from playground.workers.process_executor import ProcessExecutor
 from playground.workers.rpc import call
 
 ROUNDS = 5
@@ -69,7 +69,7 @@ def summary(values, form):
 def record():
     header("To 99% on MNIST, seeds 0 to 9", "Seconds", "Reached 99%")
     results = {"`quick-cnn`": [], "The record recipe, in PyTorch": []}
-    with Worker("torch") as torch:
+    with ProcessExecutor("torch") as torch:
         for seed in range(10):
             result = playground("train", "quick-cnn", "--seed", seed, "--device", "cpu")
             mine, theirs = results.values()
@@ -92,7 +92,11 @@ def same_network():
     header("Same network and batch", "Samples a second", "Against PyTorch", "Against stock Keras")
     names = ("mlp-32-32", "mlp-100", "tumour", "lenet")
     experiments = {f"`{name}`": recipes()[name].experiment for name in names}
-    with Worker("ours") as mine, Worker("torch") as torch, Worker("keras") as keras:
+    with (
+        ProcessExecutor("ours") as mine,
+        ProcessExecutor("torch") as torch,
+        ProcessExecutor("keras") as keras,
+    ):
         for name, experiment in (experiments | {"The Keras site's convnet": KERAS_CONVNET}).items():
             job = experiment, steps_for(experiment)
             speeds = np.array(
@@ -143,11 +147,11 @@ def random_networks():
     digits = mnist()[0][:20_000]
     tinted = np.pad(digits.inputs, [(0, 0), (2, 2), (2, 2), (0, 0)]) // np.uint8([1, 2, 3])
     colour, rng, ratios = (
-        importing.Understood.of(tinted, digits.labels).store("Colour"),
+        importing.ImportedData.of(tinted, digits.labels).store("Colour"),
         random.Random(0),
         [],
     )
-    with Worker("ours") as mine, Worker("keras") as keras:
+    with ProcessExecutor("ours") as mine, ProcessExecutor("keras") as keras:
         for _ in range(10):
             experiment = random_experiment(rng, colour)
             job = experiment, min(steps_for(experiment), 600)

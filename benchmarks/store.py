@@ -20,9 +20,9 @@ from playground.data.splits import splits_of
 from playground.runs.run import Run, Status
 from playground.runs.store import Store
 from playground.runs.user_runs import Lab
-from playground.runs.worker_pool import Workshop
+from playground.runs.worker_pool import WorkerPool
 from playground.workers import rpc
-from playground.workers.process_executor import Worker
+from playground.workers.process_executor import ProcessExecutor
 from tests import chromium
 from tests.browser.driving import go_to, panel, serving
 from tests.support import go, small, trained, wait_until
@@ -32,7 +32,7 @@ from tests.support import go, small, trained, wait_until
 VICTIM = """
 import pickle, sys, time
 from playground.runs.run import Run
-from playground.runs.active_runs import Keeper
+from playground.runs.active_runs import ActiveRuns
 from playground.runs.scheduler import Scheduler
 from playground.runs.store import Store
 from tests.support import InProcess, small
@@ -44,7 +44,7 @@ class Playback(InProcess):
         step = arguments[1].step if "advance" in name else 0
         return super().submit(self.answers.get, (name, step))
 
-keeper, trainers = Keeper(Store()), [Playback()]
+keeper, trainers = ActiveRuns(Store()), [Playback()]
 Scheduler(lambda: trainers).serve(keeper)
 while True:
     keeper.add(run := Run(small(), "test"))
@@ -61,7 +61,7 @@ def varied(rng):
 
 
 def listing():
-    with Worker("benchmark") as worker:
+    with ProcessExecutor("benchmark") as worker:
         model = trained(small(), worker)
     store = Store()
     for number in range(1000):
@@ -88,12 +88,12 @@ def listing():
 
 
 def memory(count=100):
-    lab, rng, sizes = Lab(Workshop(), paths.folder()), random.Random(0), []
+    lab, rng, sizes = Lab(WorkerPool(), paths.folder()), random.Random(0), []
     for _ in range(count):
         run = lab.start(varied(rng), None, 0)
         wait_until(lambda run=run: run.is_over)
         lab.test_probabilities(run)
-        lab.ask(rpc.probabilities, run.model, splits_of(run.experiment).test.inputs)
+        lab.call(rpc.probabilities, run.model, splits_of(run.experiment).test.inputs)
         sizes.append(megabytes(psutil.Process()))
     lab.workshop.close()
     early, late = sizes[9], sizes[-1]
@@ -104,7 +104,7 @@ def memory(count=100):
 def kills():
     answers, recording = {}, paths.folder("benchmark") / "answers.pickle"
 
-    class Recorder(Worker):
+    class Recorder(ProcessExecutor):
         def submit(self, task, *arguments):
             future, name = super().submit(task, *arguments), task.args[0]
             answers[name, arguments[1].step if "advance" in name else 0] = future.result()
@@ -129,7 +129,7 @@ def kills():
     stored = {
         each.id: store.load(each.id) for each in store.summaries()
     }  # raises for a damaged one
-    with Worker("benchmark") as worker:
+    with ProcessExecutor("benchmark") as worker:
         for id, accuracy in finished.items():
             run = stored.get(id) and go(stored[id], worker)
             lost += not (

@@ -40,9 +40,9 @@ def pytest_unconfigure():
 
 @pytest.fixture(scope="session")
 def worker():
-    from playground.workers.process_executor import Worker
+    from playground.workers.process_executor import ProcessExecutor
 
-    with Worker("tests") as started:
+    with ProcessExecutor("tests") as started:
         yield started
 
 

@@ -8,8 +8,8 @@ import pytest
 
 from playground import limits
 from playground.classroom import results
-from playground.classroom.classroom import TEACHER, Room
-from playground.data.importing import Understood
+from playground.classroom.classroom import TEACHER, Classroom
+from playground.data.importing import ImportedData
 from playground.data.splits import splits_of
 from playground.engine import serialization
 from playground.errors import PlaygroundError
@@ -21,7 +21,7 @@ from tests.support import InProcess, small
 class Idle:
     """A workshop that trains nothing, so that each test can take the turns itself."""
 
-    ask = study = None
+    call = call_bulk = None
 
     def __init__(self):
         self.scheduler = self
@@ -35,7 +35,7 @@ class Idle:
 @pytest.fixture
 def room(home, monkeypatch):
     monkeypatch.setenv(limits.CLASSROOM, "1")
-    return Room(Idle())
+    return Classroom(Idle())
 
 
 def seat(room, nickname):
@@ -56,7 +56,9 @@ def rows(content):
 
 def own_digits(desk):
     digits = splits_of(small()).training[:300]
-    return small(data={"name": desk.add_data(Understood.of(digits.inputs, digits.labels), "Mine")})
+    return small(
+        data={"name": desk.add_data(ImportedData.of(digits.inputs, digits.labels), "Mine")}
+    )
 
 
 @pytest.mark.parametrize("nickname", ["", " ", "x" * 25, "a\u202eb", "ANT", "teacher", "\uff21nt"])
@@ -112,7 +114,7 @@ def test_a_challenge_ranks_by_validation_and_hides_the_test_scores_until_it_ends
     assert float(during[1]["validation_accuracy"]) == weak.validation_accuracy
 
     room.end_challenge()
-    after = rows(results.challenges_csv(Room(Idle())))  # as after a restart
+    after = rows(results.challenges_csv(Classroom(Idle())))  # as after a restart
     assert float(after[0]["test_accuracy"]) == ant.test_accuracy(good)
 
 

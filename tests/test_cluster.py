@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 from distributed import Client
 
-from playground.data.importing import Understood
+from playground.data.importing import ImportedData
 from playground.data.splits import splits_of
-from playground.runs.active_runs import Keeper
+from playground.runs.active_runs import ActiveRuns
 from playground.runs.run import Run, Status
 from playground.runs.scheduler import Scheduler
 from playground.runs.store import Store
-from playground.workers.dask_executor import Cluster
+from playground.workers.dask_executor import DaskExecutor
 from tests.browser.driving import free_port
 from tests.support import command, small, trained, wait_until
 
@@ -32,7 +32,7 @@ def dask(stack, home, *arguments):
 
 def test_runs_on_own_data_survive_a_killed_worker_and_the_data_is_sent_once(tmp_path, worker):
     digits = splits_of(small()).training[:]
-    name = Understood.of(digits.inputs, digits.labels).store("Mine")
+    name = ImportedData.of(digits.inputs, digits.labels).store("Mine")
     experiments = [small(data={"name": name}, epochs=20, seed=seed) for seed in range(2)]
     runs = [Run(each, "test") for each in experiments]
     address, homes = f"tcp://127.0.0.1:{free_port()}", [tmp_path / "one", tmp_path / "two"]
@@ -44,7 +44,10 @@ def test_runs_on_own_data_survive_a_killed_worker_and_the_data_is_sent_once(tmp_
         ]
         client = stack.enter_context(Client(address, timeout=60))
         client.wait_for_workers(2, timeout=60)
-        cluster, keeper = stack.enter_context(Cluster(address)), Keeper(Store(tmp_path / "runs"))
+        cluster, keeper = (
+            stack.enter_context(DaskExecutor(address)),
+            ActiveRuns(Store(tmp_path / "runs")),
+        )
         stack.enter_context(closing(Scheduler(cluster.lanes, slice_seconds=0.02))).serve(keeper)
         for run in runs:
             run.pace.least_seconds = 1000  # so that they are still going when the worker is killed

@@ -5,7 +5,7 @@ import pytest
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from playground.analysis.metrics import Answers
+from playground.analysis.metrics import Predictions
 from playground.data import photo_filters
 from playground.data.samples import Samples
 from playground.errors import PlaygroundError
@@ -21,20 +21,20 @@ def answers():
     rng = np.random.default_rng(0)
     chances = rng.dirichlet([0.4] * 4, 900)
     labels = np.array([rng.choice(4, p=row) for row in chances])
-    return Answers("test", Samples.of(np.zeros((900, 1)), labels), chances)
+    return Predictions("test", Samples.of(np.zeros((900, 1)), labels), chances)
 
 
 def test_the_measures_agree_with_scikit_learn_and_with_counting(answers):
-    labels, guesses = answers.samples.labels, answers.probabilities.argmax(axis=1)
-    assert answers.accuracy == metrics.accuracy_score(labels, guesses)
+    labels, predicted = answers.samples.labels, answers.probabilities.argmax(axis=1)
+    assert answers.accuracy == metrics.accuracy_score(labels, predicted)
     assert (
         answers.confusion[1, 2]
-        == np.sum((labels == 1) & (guesses == 2))
+        == np.sum((labels == 1) & (predicted == 2))
         == len(answers.in_cell(1, 2))
     )
-    report = metrics.classification_report(labels, guesses, output_dict=True)
+    report = metrics.classification_report(labels, predicted, output_dict=True)
     np.testing.assert_allclose(answers.per_class()[3], list(report["3"].values()))
-    right, said = calibration_curve(labels == guesses, answers.confidence, n_bins=10)
+    right, said = calibration_curve(labels == predicted, answers.confidence, n_bins=10)
     np.testing.assert_allclose(answers.calibration()[:, :2], np.column_stack([said, right]))
 
 

@@ -33,14 +33,14 @@ def test_there_are_eight_and_all_fit_a_learners_limits(monkeypatch):
 def test_what_a_lesson_claims_happens(lesson, worker):
     runs = {label: trained(each, worker) for label, each in lesson.experiments.items()}
     for says, check in lesson.claims:
-        held, figures = check.verdict(runs, worker.ask)
+        held, figures = check.verdict(runs, worker.call)
         assert held, f"{says} {figures}"
 
 
 def test_a_false_claim_is_found_out(worker):
     runs = {"A": trained(small(), worker), "B": trained(small(learning_rate=1e-6), worker)}
     checks = ["accuracy(A) > accuracy(B) + 0.3", "accuracy(A)<accuracy(B)", "loss(B) < 1"]
-    assert [Check.parse(each).verdict(runs, worker.ask)[0] for each in checks] == [
+    assert [Check.parse(each).verdict(runs, worker.call)[0] for each in checks] == [
         True,
         False,
         False,

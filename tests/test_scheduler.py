@@ -10,8 +10,8 @@ import pytest
 
 from playground import limits
 from playground.model.history import History
-from playground.model.train_state import Slice, State
-from playground.runs.active_runs import Keeper
+from playground.model.train_state import SliceResult, TrainState
+from playground.runs.active_runs import ActiveRuns
 from playground.runs.run import Run, Status
 from playground.runs.scheduler import Scheduler
 from playground.runs.store import Store
@@ -29,17 +29,17 @@ class Sleeper(InProcess):
         answers = {
             rpc.devices: lambda: ["CPU"],
             rpc.load_data: lambda *_: None,
-            rpc.initial_state: lambda _: State({"kernel": np.zeros(1)}),
+            rpc.initial_state: lambda _: TrainState({"kernel": np.zeros(1)}),
             rpc.advance: self._advance,
         }
         return super().submit(answers[task], *arguments)
 
-    def _advance(self, experiment, state, course, steps, device):
+    def _advance(self, experiment, state, phase, steps, device):
         seconds = steps * experiment.training.batch_size / 10_000
         time.sleep(seconds)
         self.seconds[experiment.name] += seconds
         history = History(np.zeros((steps, 3), np.float32))
-        return Slice(replace(state, step=state.step + steps), history, np.zeros(1), False, {})
+        return SliceResult(replace(state, step=state.step + steps), history, np.zeros(1), False, {})
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def start(tmp_path):
     with closing(Scheduler(lambda: [trainer], slice_seconds=0.02)) as scheduler:
 
         def start(name, runs=1, batch_size=10):
-            keeper = Keeper(Store(tmp_path / name))
+            keeper = ActiveRuns(Store(tmp_path / name))
             scheduler.serve(keeper)
             experiment = small(epochs=5000, batch_size=batch_size).changed(name=name)
             for _ in range(runs):

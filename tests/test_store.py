@@ -10,7 +10,7 @@ import pytest
 from playground.errors import PlaygroundError
 from playground.experiment.serialization import to_toml
 from playground.runs import checkpoints, sweeps
-from playground.runs.active_runs import Keeper
+from playground.runs.active_runs import ActiveRuns
 from playground.runs.run import Run, Status
 from playground.runs.scheduler import Scheduler
 from playground.runs.store import Store
@@ -20,7 +20,7 @@ LAYERS = [{"kind": "dense"}, {"kind": "batch_norm"}, {"kind": "dropout"}]
 
 
 def through_scheduler(run, worker, store):
-    keeper = Keeper(store)
+    keeper = ActiveRuns(store)
     with closing(Scheduler(lambda: [worker])) as scheduler:
         scheduler.serve(keeper)
         keeper.add(run)
@@ -37,9 +37,9 @@ def test_a_run_read_from_disk_goes_on_as_if_nothing_had_happened(home, worker, o
     through_scheduler(run, worker, Store())
     again = Store().load(run.id)
     assert (again.status, again.name, again.step) == (Status.PAUSED, "Run 1 · half", 13)
-    assert (again.history.checks, again.history.vitals, again.seconds) == (
+    assert (again.history.checks, again.history.layer_stats, again.seconds) == (
         run.history.checks,
-        run.history.vitals,
+        run.history.layer_stats,
         run.seconds,
     )
     assert np.array_equal(again.snapshots[5]["layer1/kernel"], run.snapshots[5]["layer1/kernel"])

@@ -9,7 +9,7 @@ import pytest
 from playground.errors import PlaygroundError
 from playground.runs.run import Run, Status
 from playground.workers import rpc
-from playground.workers.process_executor import Worker
+from playground.workers.process_executor import ProcessExecutor
 from tests.support import EVERY_KIND, go, small, trained, wait_until
 
 
@@ -27,7 +27,7 @@ def test_a_killed_worker_is_replaced_and_the_run_is_the_same(worker):
 
 def test_a_worn_worker_hands_over_to_a_fresh_one():
     wear_out = "from playground.workers import recycling; recycling.MOST_UNUSED = 0"
-    with Worker("worn") as worker:
+    with ProcessExecutor("worn") as worker:
         worker.warm_up = os.getpid
         old = worker.submit(os.getpid).result()
         worker.submit(exec, wear_out, {}).result()
@@ -36,7 +36,10 @@ def test_a_worn_worker_hands_over_to_a_fresh_one():
 
 
 def test_a_call_that_kills_every_worker_gives_up_with_a_message():
-    with Worker("doomed") as worker, pytest.raises(PlaygroundError, match="killed 3 times"):
+    with (
+        ProcessExecutor("doomed") as worker,
+        pytest.raises(PlaygroundError, match="killed 3 times"),
+    ):
         worker.submit(os._exit, 1).result()
 
 
@@ -58,7 +61,7 @@ def test_jax_trains_and_predicts_as_tensorflow_does(worker):
     runs = [Run(experiment, name) for name in ("tensorflow", "jax")]
     for run in runs:
         run.state = start
-    with Worker("jax", environment={"KERAS_BACKEND": "jax"}) as jax:
+    with ProcessExecutor("jax", environment={"KERAS_BACKEND": "jax"}) as jax:
         go(runs[0], worker), go(runs[1], jax)
         lively = small([{"kind": "dense"}, {"kind": "dropout"}], augmentation={"shift": 0.05})
         assert trained(lively, jax).test_accuracy > 0.7

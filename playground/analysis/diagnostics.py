@@ -25,7 +25,7 @@ def _diverging(run: Run) -> str | None:
 
 
 def _dead_units(run: Run) -> str | None:
-    shares = run.history.vitals[-1].dead_share
+    shares = run.history.layer_stats[-1].dead_share
     name = max(shares, key=lambda name: shares[name], default=None)
     if name is None or shares[name] <= 0.5:
         return None
@@ -55,7 +55,7 @@ def _overfitting(run: Run) -> str | None:
 
 
 def _stalled(run: Run) -> str | None:
-    if run.step < min(300, run.course.end):
+    if run.step < min(300, run.phase.end):
         return None
     batches = run.history.batches
     earlier, later = (part.mean(axis=0) for part in np.array_split(batches[run.step // 2 :], 2))
@@ -63,10 +63,10 @@ def _stalled(run: Run) -> str | None:
     guessing = np.bincount(labels).max() / len(labels)
     if later[0] < 0.98 * earlier[0] or later[1] > guessing + 0.15:
         return None
-    vitals = run.history.vitals
+    layer_stats = run.history.layer_stats
     moved = max(
-        abs(vitals[-1].weight_rms[name] / (size or 1) - 1)
-        for name, size in vitals[0].weight_rms.items()
+        abs(layer_stats[-1].weight_rms[name] / (size or 1) - 1)
+        for name, size in layer_stats[0].weight_rms.items()
     )
     if (
         not any(stage.activation != "none" for stage in architecture_of(run.experiment).stages)

@@ -9,13 +9,13 @@ from playground.data.samples import Samples
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
+class Predictions:
     split: str
     samples: Samples
     probabilities: np.ndarray
 
     @cached_property
-    def guesses(self) -> np.ndarray:
+    def predicted(self) -> np.ndarray:
         return self.probabilities.argmax(axis=1)
 
     @cached_property
@@ -24,7 +24,7 @@ class Answers:
 
     @cached_property
     def wrong(self) -> np.ndarray:
-        return self.guesses != self.samples.labels
+        return self.predicted != self.samples.labels
 
     @property
     def accuracy(self) -> float:
@@ -49,14 +49,14 @@ class Answers:
         """Counts, with a row for each true class and a column for each predicted one."""
         from sklearn.metrics import confusion_matrix  # slow to import
 
-        return confusion_matrix(self.samples.labels, self.guesses, labels=self._classes)
+        return confusion_matrix(self.samples.labels, self.predicted, labels=self._classes)
 
     def per_class(self) -> np.ndarray:
         """A row for each class: precision, recall, F1 and count. NaN for 0 out of 0."""
         from sklearn.metrics import precision_recall_fscore_support as measure
 
         columns = measure(
-            self.samples.labels, self.guesses, labels=self._classes, zero_division=np.nan
+            self.samples.labels, self.predicted, labels=self._classes, zero_division=np.nan
         )
         return np.column_stack(columns)
 
@@ -66,7 +66,7 @@ class Answers:
         return rows[np.argsort(-self.confidence[rows], kind="stable")]
 
     def in_cell(self, true: int, guess: int) -> np.ndarray:
-        return self.surest_first((self.samples.labels == true) & (self.guesses == guess))
+        return self.surest_first((self.samples.labels == true) & (self.predicted == guess))
 
     def confusions(self) -> list[tuple[int, int]]:
         """The (true, predicted) pairs that are mistakes, the commonest first."""

@@ -15,16 +15,16 @@ from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.runs.run import Run, Status
 from playground.runs.user_runs import Lab
-from playground.runs.worker_pool import Workshop
+from playground.runs.worker_pool import WorkerPool
 
 if TYPE_CHECKING:
-    from playground.classroom.classroom import Room
+    from playground.classroom.classroom import Classroom
 
 AWAY_AFTER_SECONDS = 60
 
 
 class Desk(Lab):
-    def __init__(self, room: Room, member: Member, workshop: Workshop) -> None:
+    def __init__(self, room: Classroom, member: Member, workshop: WorkerPool) -> None:
         super().__init__(workshop, paths.folder(f"people/{member.id}"), owner=member.id)
         self._room, self.member = room, member
         self.keeper.on_scored = self._enter

@@ -10,24 +10,24 @@ from contextlib import contextmanager
 from playground import paths
 from playground.classroom.accounts import Desk
 from playground.classroom.challenge import Challenge, Entry
-from playground.classroom.roster import Member, Register, fingerprint, new_code
+from playground.classroom.roster import Member, Roster, fingerprint, new_code
 from playground.data import sizing
 from playground.data.splits import splits_of
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
-from playground.runs.worker_pool import Workshop
+from playground.runs.worker_pool import WorkerPool
 
 TEACHER = Member(id="teacher", nickname="Teacher")
 MOST_LEARNERS = 500
 LONGEST_NICKNAME = 24
 
 
-class Room:
-    def __init__(self, workshop: Workshop) -> None:
+class Classroom:
+    def __init__(self, workshop: WorkerPool) -> None:
         self._workshop, self._path = workshop, paths.folder() / "class.json"
         self._lock = threading.RLock()
         self._desks: dict[str, Desk] = {}
-        self.register = Register.read(self._path)
+        self.register = Roster.read(self._path)
         self.register.write(self._path)
 
     @property
@@ -124,7 +124,7 @@ class Room:
         return {experiment.data.name for experiment in given}
 
     @contextmanager
-    def _changing(self) -> Iterator[Register]:
+    def _changing(self) -> Iterator[Roster]:
         with self._lock:
             yield self.register
             try:

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
-from playground.classroom.classroom import Room
+from playground.classroom.classroom import Classroom
 
 RUN_COLUMNS = (
     "name",
@@ -17,7 +17,7 @@ RUN_COLUMNS = (
 )
 
 
-def challenges_csv(room: Room) -> bytes:
+def challenges_csv(room: Classroom) -> bytes:
     nicknames = {each.id: each.nickname for each in room.learners}
     header = (
         "challenge",
@@ -42,7 +42,7 @@ def challenges_csv(room: Room) -> bytes:
     return _csv(header, rows)
 
 
-def runs_csv(room: Room) -> bytes:
+def runs_csv(room: Classroom) -> bytes:
     rows = (
         (learner.nickname, *(getattr(summary, column) for column in RUN_COLUMNS))
         for learner in room.learners

@@ -29,7 +29,7 @@ class Member(BaseModel):
     nickname: str
 
 
-class Register(BaseModel):
+class Roster(BaseModel):
     format: Literal[1] = 1
     code: str = Field(default_factory=new_code)
     teacher_key: str = Field(default_factory=secrets.token_urlsafe)
@@ -38,7 +38,7 @@ class Register(BaseModel):
     challenges: list[Challenge] = []
 
     @classmethod
-    def read(cls, path: Path) -> "Register":
+    def read(cls, path: Path) -> "Roster":
         try:
             return cls.model_validate_json(path.read_bytes()) if path.exists() else cls()
         except ValueError:

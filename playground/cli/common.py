@@ -19,7 +19,7 @@ from playground.paths import replacing
 from playground.runs import model_import, pretrained
 from playground.runs.run import Run
 from playground.runs.store import Store
-from playground.workers.process_executor import CPU_ONLY, Worker
+from playground.workers.process_executor import CPU_ONLY, ProcessExecutor
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 ClusterAddress = Annotated[
@@ -53,9 +53,9 @@ def _from_file(path: Path, scaling: str | None, data: DataFor | None) -> Model:
     file = read_file(path)
     if file.experiment:
         return file.model(file.experiment)
-    with Worker("command", environment=CPU_ONLY) as worker:
+    with ProcessExecutor("command", environment=CPU_ONLY) as worker:
         candidates = [data(file)] if data else model_import.at_hand(data_sets())
-        found = model_import.trials(file, path.stem, worker.ask, candidates)
+        found = model_import.trials(file, path.stem, worker.call, candidates)
     asked = next((trial for trial in found if trial.scaling == scaling), None)
     # Without DATA to go by, a poor score means that it learned something we do not have.
     if scaling and (asked is None or not (data or asked.is_plausible)):

@@ -10,7 +10,7 @@ from playground.cli.common import progress_bar
 from playground.errors import PlaygroundError
 
 if TYPE_CHECKING:
-    from playground.data.importing import Understood
+    from playground.data.importing import ImportedData
 
 MOST_REPORTED = 20
 Size = Annotated[int | None, typer.Option(min=8, max=128, help="The side to bring pictures to.")]
@@ -21,7 +21,7 @@ Features = Annotated[
 ]
 
 
-def read_data(path: Path, **options: Any) -> "Understood":
+def read_data(path: Path, **options: Any) -> "ImportedData":
     """What was understood, and what was left out, goes to standard error."""
     from playground.data import importing  # pandas and SciPy are slow to import
     from playground.data.importing.columns import ChoiceError

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from playground.analysis.metrics import Answers
+from playground.analysis.metrics import Predictions
 from playground.cli.common import Json, ModelName, Scaling, fetch, find_run
 from playground.cli.data import Label, read_data
 from playground.data import user_datasets
@@ -17,7 +17,7 @@ from playground.experiment import Data
 from playground.model.keras_file import ModelFile
 from playground.model.model import Model
 from playground.workers import rpc
-from playground.workers.process_executor import Worker
+from playground.workers.process_executor import ProcessExecutor
 
 
 def evaluate(
@@ -43,10 +43,10 @@ def evaluate(
 
     loaded = find_run(model, scaling, data_for).latest()
     classes = loaded.data_set.classes
-    with Worker("command") as worker:
+    with ProcessExecutor("command") as worker:
         worker.submit(rpc.devices)  # Keras starts while the data is read
         test = _built_in(loaded, data) if is_built_in else _from_path(loaded, Path(data), label)
-        answers = Answers(
+        answers = Predictions(
             "test", test, worker.submit(rpc.probabilities, loaded, test.inputs).result()
         )
 

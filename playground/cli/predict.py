@@ -10,7 +10,7 @@ from playground.cli.common import Json, ModelName, Scaling, find_run
 from playground.data.dataset import DataSet
 from playground.errors import PlaygroundError
 from playground.workers import rpc
-from playground.workers.process_executor import CPU_ONLY, Worker
+from playground.workers.process_executor import CPU_ONLY, ProcessExecutor
 
 
 def predict(
@@ -26,7 +26,7 @@ def predict(
         raise PlaygroundError(
             f"{model} learned {source.title}, not pictures. Try the model reader."
         )
-    with Worker("command", environment=CPU_ONLY) as worker:
+    with ProcessExecutor("command", environment=CPU_ONLY) as worker:
         worker.submit(rpc.devices)  # Keras starts while the pictures are prepared
         pictures = [(file, digits) for file in files if (digits := _prepare(file, source))]
         inputs = [pixels for _, digits in pictures for pixels in digits]

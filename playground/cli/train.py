@@ -18,12 +18,12 @@ from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.experiment.recipes import recipes as all_recipes
 from playground.experiment.serialization import MAX_TOML_BYTES, from_toml
-from playground.runs.active_runs import Keeper
+from playground.runs.active_runs import ActiveRuns
 from playground.runs.run import Run, Status
 from playground.runs.scheduler import Scheduler
 from playground.runs.store import Store
 from playground.workers import rpc
-from playground.workers.process_executor import Worker
+from playground.workers.process_executor import ProcessExecutor
 
 SLICE_SECONDS = 1  # nobody is watching curves, and longer slices waste less
 
@@ -65,8 +65,8 @@ def train(
         found = read_data(data, size=size, ink=ink, label=label, features=tuple(features or ()))
         experiment = experiment.with_settings("data", name=found.store(data.resolve().stem))
     run = Run.to_train(experiment, experiment.name, device and device.upper())
-    if data and run.course.end < 100:
-        print(f"That makes only {run.course.end} steps. Try more --epochs.", file=sys.stderr)
+    if data and run.phase.end < 100:
+        print(f"That makes only {run.phase.end} steps. Try more --epochs.", file=sys.stderr)
     fetch(experiment.data)
 
     with _trainer(cluster) as worker:
@@ -94,18 +94,18 @@ def train(
 
 def _trainer(cluster: str | None) -> Executor:
     if cluster is None:
-        return Worker("command")
-    from playground.workers.dask_executor import Cluster  # Dask is an extra
+        return ProcessExecutor("command")
+    from playground.workers.dask_executor import DaskExecutor  # Dask is an extra
 
-    return Cluster(cluster)
+    return DaskExecutor(cluster)
 
 
 def _train(run: Run, worker: Executor) -> None:
-    keeper, scheduler = Keeper(Store()), Scheduler(lambda: [worker], SLICE_SECONDS)
+    keeper, scheduler = ActiveRuns(Store()), Scheduler(lambda: [worker], SLICE_SECONDS)
     scheduler.serve(keeper)
     keeper.add(run)
     with closing(scheduler), progress_bar() as bar:
-        task = bar.add_task("Starting Keras", total=run.course.end)
+        task = bar.add_task("Starting Keras", total=run.phase.end)
         while not run.is_over:
             time.sleep(0.05)
             if checks := run.history.checks:

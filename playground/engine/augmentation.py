@@ -8,13 +8,13 @@ from playground.engine.backend import Tensor, keras, to_device, to_numpy
 from playground.experiment import Augmentation, Experiment
 
 ops = keras.ops
-_dice = keras.random.SeedGenerator(0)  # its state is replaced by each step's seed
+_seeds = keras.random.SeedGenerator(0)  # its state is replaced by each step's seed
 
 
 def augment(images: Tensor, settings: Augmentation, seed: Tensor) -> Tensor:
     height, width = images.shape[1:3]
-    with keras.StatelessScope([(_dice.state, ops.cast(seed, _dice.state.dtype))]):
-        chance = keras.random.uniform((7, ops.shape(images)[0], 1, 1), -1.0, 1.0, seed=_dice)
+    with keras.StatelessScope([(_seeds.state, ops.cast(seed, _seeds.state.dtype))]):
+        chance = keras.random.uniform((7, ops.shape(images)[0], 1, 1), -1.0, 1.0, seed=_seeds)
     angle = chance[0] * math.radians(settings.rotation)
     cos, sin = ops.cos(angle), ops.sin(angle)
 

@@ -6,11 +6,11 @@ from playground.data.samples import Samples
 from playground.data.splits import splits_of
 from playground.engine import backend
 from playground.engine.backend import to_device, to_numpy
-from playground.engine.train_step import program_for
-from playground.engine.training import carry_of, run_batches
+from playground.engine.train_step import train_step_for
+from playground.engine.training import initial_carry, run_batches
 from playground.experiment import Augmentation, Training
 from playground.model.model import Model
-from playground.model.train_state import Course, State
+from playground.model.train_state import Phase, TrainState
 
 STEPS, NEW_PER_BATCH, OLD_PER_BATCH = 120, 8, 40
 LEARNING_RATE = 0.001
@@ -31,10 +31,10 @@ def fine_tune(model: Model, new: Samples) -> Model:
     samples = old + new
     smoothing = model.experiment.training.label_smoothing
     training = Training(label_smoothing=smoothing)
-    course = Course(0, STEPS, LEARNING_RATE, "warm_cosine")
+    phase = Phase(0, STEPS, LEARNING_RATE, "warm_cosine")
     with backend.on("CPU"):  # a GPU would spend longer compiling than this takes
-        program = program_for(model.architecture, training, VARIETY, STEPS, "CPU")
+        program = train_step_for(model.architecture, training, VARIETY, STEPS, "CPU")
         tensors = to_device((samples.inputs.astype(np.float32), samples.labels))
-        carry = carry_of(program, State(model.weights))
-        carry = run_batches(program, carry, tensors, rows, course, seed=0, step=0)
+        carry = initial_carry(program, TrainState(model.weights))
+        carry = run_batches(program, carry, tensors, rows, phase, seed=0, step=0)
     return Model(model.experiment, to_numpy(carry.weights))

@@ -8,11 +8,11 @@ from playground.engine import jit
 from playground.engine.backend import Tensor, keras, to_device, to_numpy
 from playground.engine.network import Tensors, network_for
 from playground.experiment import Architecture
-from playground.model.model import Explanation, Model, Survey, Weights
+from playground.model.model import Explanation, Model, UnitStats, Weights
 
 ops = keras.ops
 BATCH_BYTES = 40_000_000  # small enough to stay in the processor's cache
-FAVOURITES = 12
+TOP_ROWS = 12
 
 
 def in_batches(count: int, architecture: Architecture) -> list[slice]:
@@ -33,7 +33,7 @@ def probabilities(model: Model, inputs: np.ndarray) -> np.ndarray:
     return np.concatenate([to_numpy(each["probabilities"]) for each in _batches(model, inputs)])
 
 
-def survey(model: Model, inputs: np.ndarray) -> Survey:
+def unit_stats(model: Model, inputs: np.ndarray) -> UnitStats:
     """Which inputs excite each unit most, and which units none of them moves."""
     parts: dict[str, list[np.ndarray]] = {stage.name: [] for stage in model.architecture.stages}
     for outputs in _batches(model, inputs):
@@ -43,9 +43,9 @@ def survey(model: Model, inputs: np.ndarray) -> Survey:
                 values = ops.max_pool(values, tuple(values.shape[1:3]))[:, 0, 0]
             peaks.append(to_numpy(values))
     by_stage = {name: np.concatenate(peaks) for name, peaks in parts.items()}
-    return Survey(
+    return UnitStats(
         {
-            name: np.argsort(-peaks.T, kind="stable")[:, :FAVOURITES]
+            name: np.argsort(-peaks.T, kind="stable")[:, :TOP_ROWS]
             for name, peaks in by_stage.items()
         },
         {name: (peaks == 0).all(axis=0) for name, peaks in by_stage.items()},

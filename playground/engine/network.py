@@ -44,7 +44,7 @@ class Network:
             shape = layer.compute_output_shape(shape)
         self.variables = variables_of(every_layer)
         self.trainable = [path for path, each in self.variables.items() if each.trainable]
-        self._dice = [
+        self._seeds = [
             layer.seed_generator.state for layer in every_layer if hasattr(layer, "seed_generator")
         ]
 
@@ -77,7 +77,7 @@ class Network:
         """The output with dropout on, and batch normalisation's updated running averages."""
         values = _standardised(weights, inputs)
         with self._using(weights) as scope:
-            for number, state in enumerate(self._dice, start=1):
+            for number, state in enumerate(self._seeds, start=1):
                 own_seed = seed + keras.ops.convert_to_tensor([0, number], "int32")
                 scope.add_update((state, keras.ops.cast(own_seed, state.dtype)))
             for operation in self._training_order(weights, pooled):

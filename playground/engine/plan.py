@@ -20,7 +20,7 @@ MOST_PATCH_VALUES = 2_000_000  # for one image
 class Plan:
     xla: bool  # compile the whole loop of steps into one program
     precision: str = "float32"  # a Keras dtype policy; the weights stay float32 in any case
-    pooled: tuple[str, ...] = ()  # the convolutions that pooled.py takes over
+    pooled: tuple[str, ...] = ()  # the convolutions that conv_pool.py takes over
 
 
 def plan_for(architecture: Architecture, steps: int, device: str) -> Plan:

@@ -38,7 +38,7 @@ class Carry(NamedTuple):
     scores: Tensor  # a row for each step of this call: loss, accuracy
 
 
-class Program:
+class TrainStep:
     def __init__(
         self, architecture: Architecture, training: Training, warp: Augmentation, plan: Plan
     ) -> None:
@@ -134,12 +134,12 @@ class Program:
         return self._losses(outputs["output"], labels), ops.softmax(outputs["output"]), peaks
 
 
-_cached_program = cache(Program)  # bounded by replacing the worker; see recycling.py
+_cached_program = cache(TrainStep)  # bounded by replacing the worker; see recycling.py
 
 
-def program_for(
+def train_step_for(
     architecture: Architecture, training: Training, warp: Augmentation, steps: int, device: str
-) -> Program:
+) -> TrainStep:
     compiled_in = Training(**{name: getattr(training, name) for name in COMPILED_IN})
     plan = plan_for(architecture, steps, device)
     program = _cached_program(architecture, compiled_in, warp.changed(styles=0), plan)

@@ -19,18 +19,25 @@ from playground.engine.backend import Tensor, to_device, to_numpy
 from playground.engine.inference import in_batches
 from playground.engine.network import Tensors, network_for
 from playground.engine.plan import plan_for
-from playground.engine.train_step import Carry, Program, program_for
+from playground.engine.train_step import Carry, TrainStep, train_step_for
 from playground.experiment import Experiment, Training
 from playground.experiment.optimizers import OPTIMIZERS
-from playground.model.history import History, Score, Vitals
+from playground.model.history import History, LayerStats, Score
 from playground.model.model import Model
-from playground.model.train_state import SNAPSHOT_STEPS, Best, Course, DivergedError, Slice, State
+from playground.model.train_state import (
+    SNAPSHOT_STEPS,
+    BestEpoch,
+    DivergedError,
+    Phase,
+    SliceResult,
+    TrainState,
+)
 
 STEPS_PER_CALL = 256  # at most; arrays keep this length, so that XLA compiles them once
 PREVIEW_SIZE = 12
 
 
-def initial_state(experiment: Experiment) -> State:
+def initial_state(experiment: Experiment) -> TrainState:
     training = experiment.training
     with backend.on("CPU"):  # the same start, whichever device trains
         network = network_for(architecture_of(experiment))
@@ -43,15 +50,17 @@ def initial_state(experiment: Experiment) -> State:
     weights["input/scale"] = (1 / spread).astype(np.float32)
     weights["input/offset"] = (-values.mean(axis=0) / spread).astype(np.float32)
 
-    return State(weights)
+    return TrainState(weights)
 
 
-def advance(experiment: Experiment, state: State, course: Course, steps: int, device: str) -> Slice:
+def advance(
+    experiment: Experiment, state: TrainState, phase: Phase, steps: int, device: str
+) -> SliceResult:
     """Take `steps` steps, or fewer if training stops early or is about to diverge."""
     device = backend.nearest(device)
     with backend.on(device):
         while True:
-            result = _take_steps(experiment, state, course, steps, device)
+            result = _take_steps(experiment, state, phase, steps, device)
             if _is_finite(result):
                 return result
             if steps <= 1:
@@ -77,16 +86,16 @@ def load_data(experiment: Experiment, device: str) -> None:
 
 def warm_up(experiment: Experiment) -> None:
     """Load and compile what the experiment needs, by taking one step and throwing it away."""
-    course = Course(0, 1, experiment.training.learning_rate, "constant")
-    advance(experiment, initial_state(experiment), course, 1, backend.devices()[0])
+    phase = Phase(0, 1, experiment.training.learning_rate, "constant")
+    advance(experiment, initial_state(experiment), phase, 1, backend.devices()[0])
 
 
 def _take_steps(
-    experiment: Experiment, state: State, course: Course, steps: int, device: str
-) -> Slice:
+    experiment: Experiment, state: TrainState, phase: Phase, steps: int, device: str
+) -> SliceResult:
     program, splits = _program(experiment, device), splits_of(experiment)
     training, per_epoch = experiment.training, steps_per_epoch(experiment)
-    carry = carry_of(program, state)
+    carry = initial_carry(program, state)
     step, end, best = state.step, state.step + steps, state.best
     batches, epochs, snapshots, stopped_early = [History().batches], [], {}, False
 
@@ -94,7 +103,7 @@ def _take_steps(
     while step < end and not stopped_early:
         snapshot = next(each for each in SNAPSHOT_STEPS if each > step)
         rows = _next_batches(pool_rows, training, step, min(end, snapshot), program.fills_batches)
-        carry = run_batches(program, carry, samples, rows, course, training.seed, step)
+        carry = run_batches(program, carry, samples, rows, phase, training.seed, step)
         sizes = np.sum(rows >= 0, axis=1, dtype=np.float32)
         batches.append(np.column_stack([to_numpy(carry.scores)[: len(rows)], sizes]))
         step += len(rows)
@@ -104,21 +113,21 @@ def _take_steps(
             epochs.append(_assess(program, carry.weights, splits.validation).score(step))
             if training.patience:
                 if best is None or epochs[-1].loss < best.loss:
-                    best = Best(step // per_epoch, epochs[-1].loss, to_numpy(carry.weights))
+                    best = BestEpoch(step // per_epoch, epochs[-1].loss, to_numpy(carry.weights))
                 stopped_early = step // per_epoch - best.epoch >= training.patience
 
     # A costly network is checked on fewer samples, so that checking takes little from training.
     check_size = int(np.clip(2e8 // program.network.architecture.multiply_adds, 200, 1000))
     check = _assess(program, carry.weights, splits.validation[:check_size])
-    state = State(to_numpy(carry.weights), to_numpy(carry.memory), step, best)
-    vitals = Vitals(
+    state = TrainState(to_numpy(carry.weights), to_numpy(carry.memory), step, best)
+    layer_stats = LayerStats(
         step,
         _kernel_rms(state.weights),
         _kernel_rms(to_numpy(carry.gradients)) if steps else {},
         check.dead_share,
     )
-    history = History(np.concatenate(batches), tuple(epochs), (check.score(step),), (vitals,))
-    return Slice(state, history, check.probabilities[:PREVIEW_SIZE], stopped_early, snapshots)
+    history = History(np.concatenate(batches), tuple(epochs), (check.score(step),), (layer_stats,))
+    return SliceResult(state, history, check.probabilities[:PREVIEW_SIZE], stopped_early, snapshots)
 
 
 def _next_batches(
@@ -140,7 +149,7 @@ def _epoch_order(size: int, seed: int, epoch: int) -> np.ndarray:
     return np.random.default_rng([seed, epoch, 3]).permutation(size).astype(np.int32)
 
 
-def carry_of(program: Program, state: State) -> Carry:
+def initial_carry(program: TrainStep, state: TrainState) -> Carry:
     trainable, slots = program.network.trainable, OPTIMIZERS[program.training.optimizer].slots
     memory = state.memory or {
         path: [np.zeros_like(state.weights[path])] * slots for path in trainable
@@ -151,11 +160,11 @@ def carry_of(program: Program, state: State) -> Carry:
 
 
 def run_batches(
-    program: Program,
+    program: TrainStep,
     carry: Carry,
     samples: tuple[Tensor, Tensor],
     rows: np.ndarray,
-    course: Course,
+    phase: Phase,
     seed: int,
     step: int,
 ) -> Carry:
@@ -164,7 +173,7 @@ def run_batches(
     batches[:, : len(rows)] = rows.T
     # Each step owns 64 seeds: the first for augmentation, the others for dropout layers.
     seeds = np.stack([np.full_like(steps, seed), steps * 64], axis=1).astype(np.int32)
-    plan = (batches, course.rates(steps).astype(np.float32), seeds, (steps + 1).astype(np.float32))
+    plan = (batches, phase.rates(steps).astype(np.float32), seeds, (steps + 1).astype(np.float32))
     carry = carry._replace(scores=to_device(np.zeros((STEPS_PER_CALL, 2), np.float32)))
     return program.take_steps(carry, len(rows), *samples, *to_device(plan))
 
@@ -179,7 +188,7 @@ class _Assessment(NamedTuple):
         return Score(step, self.loss, self.accuracy)
 
 
-def _assess(program: Program, weights: Tensors, samples: Samples) -> _Assessment:
+def _assess(program: TrainStep, weights: Tensors, samples: Samples) -> _Assessment:
     parts = [
         to_numpy(program.assess(weights, *to_device((samples.inputs[rows], samples.labels[rows]))))
         for rows in in_batches(len(samples), program.network.architecture)
@@ -202,15 +211,15 @@ def _kernel_rms(arrays: dict[str, np.ndarray]) -> dict[str, float]:
     }
 
 
-def _is_finite(result: Slice) -> bool:
+def _is_finite(result: SliceResult) -> bool:
     losses = [score.loss for score in result.history.checks + result.history.epochs]
     arrays = [np.array(losses), result.history.batches, *result.state.weights.values()]
     return all(np.isfinite(array).all() for array in arrays)
 
 
-def _program(experiment: Experiment, device: str) -> Program:
+def _program(experiment: Experiment, device: str) -> TrainStep:
     architecture, steps = architecture_of(experiment), total_steps(experiment)
-    return program_for(architecture, experiment.training, experiment.augmentation, steps, device)
+    return train_step_for(architecture, experiment.training, experiment.augmentation, steps, device)
 
 
 def _training_tensors(

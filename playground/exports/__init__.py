@@ -12,7 +12,7 @@ from playground.exports.web import web_files
 from playground.model.model import Model
 from playground.runs.run import Run
 from playground.workers import rpc
-from playground.workers.process_executor import CPU_ONLY, Worker
+from playground.workers.process_executor import CPU_ONLY, ProcessExecutor
 
 Files = dict[str, bytes]
 _converting = threading.Lock()  # one at a time, or a class could fill the memory with converters
@@ -29,8 +29,8 @@ def _converted(task: Callable[[Model], bytes]) -> Callable[[Run, str], Files]:
     def make(run: Run, name: str) -> Files:
         # In a process of its own: the converters need TensorFlow, and never give memory back.
         environment = CPU_ONLY | {"KERAS_BACKEND": "tensorflow"}
-        with _converting, Worker("export", environment=environment) as worker:
-            return {name: worker.ask(task, run.latest())}
+        with _converting, ProcessExecutor("export", environment=environment) as worker:
+            return {name: worker.call(task, run.latest())}
 
     return make
 

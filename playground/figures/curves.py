@@ -55,7 +55,7 @@ class Curves:
 
     def layer_sizes(self, of: Literal["weight", "gradient"], titles: dict[str, str]) -> Figure:
         """The root mean square of each layer's weights or gradients."""
-        series = [(each.step, getattr(each, f"{of}_rms")) for each in self.history.vitals]
+        series = [(each.step, getattr(each, f"{of}_rms")) for each in self.history.layer_stats]
         series = [(step, sizes) for step, sizes in series if sizes]
         steps = np.array([step for step, _ in series])
         traces = [

@@ -6,7 +6,7 @@ from html import escape
 import numpy as np
 from PIL import Image
 
-from playground.data.preprocessing.images import Found, on_white
+from playground.data.preprocessing.images import Detection, on_white
 from playground.figures import pictures
 
 SURE_LEAD = 0.5  # how far the best class must be ahead of the next
@@ -36,7 +36,10 @@ def verdict(probabilities: np.ndarray, classes: Sequence[str]) -> str:
 
 
 def boxed(
-    picture: Image.Image, found: Sequence[Found], probabilities: np.ndarray, classes: Sequence[str]
+    picture: Image.Image,
+    found: Sequence[Detection],
+    probabilities: np.ndarray,
+    classes: Sequence[str],
 ) -> str:
     """The picture with a box around each digit. A click on a box reports which."""
     boxes = []

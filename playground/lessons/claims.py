@@ -52,10 +52,10 @@ def _mixups(run: Run, ask: Ask, *names: str) -> float:
     if len(names) != 2 or not set(names) <= set(classes):
         raise PlaygroundError("mixups needs a run and two of its classes: mixups(CNN | 4 | 9).")
     samples = splits_of(run.experiment).validation[:SAMPLES]
-    guesses = ask(rpc.probabilities, run.latest(), samples.inputs).argmax(axis=1)
+    predicted = ask(rpc.probabilities, run.latest(), samples.inputs).argmax(axis=1)
     pair = [classes.index(name) for name in names]
-    is_pair = np.isin(samples.labels, pair) & np.isin(guesses, pair)
-    return float(np.sum(is_pair & (guesses != samples.labels)))
+    is_pair = np.isin(samples.labels, pair) & np.isin(predicted, pair)
+    return float(np.sum(is_pair & (predicted != samples.labels)))
 
 
 @dataclass(frozen=True)

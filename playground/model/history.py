@@ -15,7 +15,7 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Vitals:
+class LayerStats:
     """The health of each layer, by name, after so many steps."""
 
     step: int
@@ -32,7 +32,7 @@ class History:
     batches: np.ndarray = field(default_factory=lambda: np.zeros((0, 3), np.float32))
     epochs: tuple[Score, ...] = ()  # on the whole validation split, after each epoch
     checks: tuple[Score, ...] = ()  # on a fixed part of it, after each slice
-    vitals: tuple[Vitals, ...] = ()
+    layer_stats: tuple[LayerStats, ...] = ()
     clock: tuple[tuple[int, float], ...] = ()  # a step, and the seconds of work until then
 
     def __add__(self, later: "History") -> "History":
@@ -40,7 +40,7 @@ class History:
             np.concatenate([self.batches, later.batches]),
             self.epochs + later.epochs,
             self.checks + later.checks,
-            self.vitals + later.vitals,
+            self.layer_stats + later.layer_stats,
             self.clock + later.clock,
         )
 

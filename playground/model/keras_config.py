@@ -20,7 +20,7 @@ class UnsupportedError(Exception):
 
 
 @dataclass
-class Link:
+class ParsedLayer:
     layer: ours.Layer
     config: Config
     read: Read
@@ -39,9 +39,9 @@ class Link:
 
 
 @dataclass
-class Chain:
+class ParsedModel:
     shape: Shape
-    links: list[Link] = field(default_factory=list)
+    links: list[ParsedLayer] = field(default_factory=list)
     scale: np.ndarray | None = None  # of the input, if the model does that itself
     offset: np.ndarray = field(default_factory=lambda: np.zeros(1))
     is_flat: bool = False
@@ -66,7 +66,7 @@ class Chain:
         elif kind == "Flatten":
             self.is_flat = True
         elif kind in ("Activation", "ReLU", "LeakyReLU", "Softmax"):
-            self._bend(_activation(kind, config))
+            self._add_activation(_activation(kind, config))
         else:
             self._append(_layer(kind, config), config, read)
 
@@ -80,11 +80,11 @@ class Chain:
                 shape = link.layer.output_shape(shape)
             _require(shape[0] % layer.size == shape[1] % layer.size == 0, "it pads its input")
         self.is_flat |= layer.window() is None
-        self.links.append(Link(layer, config, read))
+        self.links.append(ParsedLayer(layer, config, read))
         if "activation" in config:
-            self._bend(_activation("Activation", config))
+            self._add_activation(_activation("Activation", config))
 
-    def _bend(self, activation: str) -> None:
+    def _add_activation(self, activation: str) -> None:
         """Ours is a setting of a layer. It may move up past dropout and max pooling."""
         if activation in ("none", "softmax"):
             self.has_softmax = activation == "softmax"
@@ -184,7 +184,7 @@ def _activation(kind: str, config: Config) -> str:
     return "leaky_relu" if slope else "relu"
 
 
-def chain_of(model: Config, reader: Callable[[str], Read]) -> Chain:
+def parse_config(model: Config, reader: Callable[[str], Read]) -> ParsedModel:
     """`reader` is called once for each layer, in order, with its class's name."""
     if model["class_name"] not in ("Sequential", "Functional") or not _is_stock(model):
         raise PlaygroundError("It is a custom kind of model. Build it with keras.Sequential.")
@@ -194,7 +194,7 @@ def chain_of(model: Config, reader: Callable[[str], Read]) -> Chain:
     shape = first["config"]["batch_shape"][1:]
     if not all(isinstance(side, int) for side in shape):
         raise PlaygroundError("Its input has no fixed size. Give keras.Input a full shape.")
-    chain = Chain(tuple(shape))
+    chain = ParsedModel(tuple(shape))
     for before, layer in zip([first, *others], others, strict=False):
         kind, config = layer["class_name"], layer["config"]
         try:

@@ -21,7 +21,7 @@ from playground.data.catalog import data_set
 from playground.errors import PlaygroundError
 from playground.experiment import Architecture, Data, Experiment
 from playground.experiment.layers import Dense, Shape
-from playground.model.keras_config import Chain, Read, chain_of
+from playground.model.keras_config import ParsedModel, Read, parse_config
 from playground.model.model import Model, Weights
 
 NOTES = "playground.json"  # our own entry in the archive, which Keras passes over
@@ -95,7 +95,7 @@ def read_file(file: Path | IO[bytes], data_name: Rename = _unowned) -> ModelFile
                 else None
             )
             with h5py.File(io.BytesIO(archive.read("model.weights.h5"))) as stored:
-                return _built(chain_of(config, _Readers(stored)), experiment)
+                return _built(parse_config(config, _Readers(stored)), experiment)
     except DAMAGE:
         raise PlaygroundError(
             "It is damaged, or is not a .keras file. Save it again with Keras 3."
@@ -120,7 +120,7 @@ def _experiment(notes: dict[str, Any], data_name: Rename) -> Experiment:
     return experiment
 
 
-def _built(chain: Chain, experiment: Experiment | None) -> ModelFile:
+def _built(chain: ParsedModel, experiment: Experiment | None) -> ModelFile:
     *hidden, last = chain.links
     assert isinstance(last.layer, Dense)
     shape = (*chain.shape, 1) if len(chain.shape) == 2 else chain.shape

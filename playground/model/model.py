@@ -51,10 +51,10 @@ class Model:
 
 
 @dataclass(frozen=True)
-class Survey:
+class UnitStats:
     """How each stage's units respond to many samples."""
 
-    favourites: dict[str, np.ndarray]  # (units, count): the rows that excite each most
+    top_rows: dict[str, np.ndarray]  # (units, count): the rows that excite each most
     dead: dict[str, np.ndarray]  # (units,): whether it gave zero for all of them
 
 

@@ -18,7 +18,7 @@ class DivergedError(PlaygroundError):
 
 
 @dataclass(frozen=True)
-class Best:
+class BestEpoch:
     """The epoch with the lowest validation loss so far, which early stopping goes back to."""
 
     epoch: int
@@ -27,17 +27,17 @@ class Best:
 
 
 @dataclass(frozen=True)
-class State:
+class TrainState:
     """All that training carries from step to step. Chance follows from the seed and the step."""
 
     weights: Weights
     memory: dict[str, list[np.ndarray]] = field(default_factory=dict)  # the optimizer's
     step: int = 0
-    best: Best | None = None
+    best: BestEpoch | None = None
 
 
 @dataclass(frozen=True)
-class Course:
+class Phase:
     """A stretch of steps, over which the schedule runs once. Training further starts another."""
 
     start: int
@@ -51,10 +51,10 @@ class Course:
 
 
 @dataclass(frozen=True)
-class Slice:
+class SliceResult:
     """The outcome of some steps of training."""
 
-    state: State
+    state: TrainState
     history: History
     preview: np.ndarray  # probabilities for the first few validation samples
     stopped_early: bool

@@ -13,7 +13,7 @@ from playground.runs.store import DiskError, Store
 UNWATCHED = "It paused because nobody was watching, which gives others a turn. Press Resume."
 
 
-class Keeper:
+class ActiveRuns:
     def __init__(self, store: Store) -> None:
         self.runs: list[Run] = []  # those with work to do, or with changes that are not yet saved
         self.lock = threading.RLock()  # held while a run is saved or dropped

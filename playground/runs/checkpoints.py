@@ -9,9 +9,9 @@ import numpy as np
 
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
-from playground.model.history import History, Score, Vitals
+from playground.model.history import History, LayerStats, Score
 from playground.model.model import Weights
-from playground.model.train_state import Best, Course, State
+from playground.model.train_state import BestEpoch, Phase, TrainState
 from playground.paths import replacing
 from playground.runs.run import Run, Status
 
@@ -26,12 +26,12 @@ def write(run: Run, folder: Path) -> None:
     for step, weights in run.snapshots.items():
         if not _snapshot(folder, step).exists():
             _replace(_snapshot(folder, step), weights)
-    state, history = run.state or State({}), run.history
+    state, history = run.state or TrainState({}), run.history
     about = {
         "format": FORMAT,
         **{name: getattr(run, name) for name in PLAIN_FIELDS},
         "experiment": run.experiment.model_dump(),
-        "course": asdict(run.course),
+        "course": asdict(run.phase),
         "ending": run.ending,
         "outcome": run.outcome,
         "step": state.step,
@@ -39,8 +39,8 @@ def write(run: Run, folder: Path) -> None:
         "rate_changes": list(run.rate_changes.items()),
         "snapshots": list(run.snapshots),
         **{
-            name: [vars(each) for each in getattr(history, name)]
-            for name in ("epochs", "checks", "vitals")
+            name.replace("layer_stats", "vitals"): [vars(each) for each in getattr(history, name)]
+            for name in ("epochs", "checks", "layer_stats")
         },
         "clock": history.clock,
     }
@@ -78,21 +78,21 @@ def read(folder: Path) -> Run:
         }
 
     run = Run(Experiment.parse(about["experiment"]), about["name"])
-    run.id, run.course = folder.name, Course(**about["course"])
+    run.id, run.phase = folder.name, Phase(**about["course"])
     for name in PLAIN_FIELDS:
         setattr(run, name, about[name])
     run.ending, run.outcome = (
         about[name] and Status(about[name]) for name in ("ending", "outcome")
     )
     if weights := group("weights"):
-        best = about["best"] and Best(**about["best"], weights=group("best"))
+        best = about["best"] and BestEpoch(**about["best"], weights=group("best"))
         memory = {path: list(slots) for path, slots in group("memory").items()}
-        run.state = State(weights, memory, about["step"], best)
+        run.state = TrainState(weights, memory, about["step"], best)
     run.history = History(
         arrays["batches"],
         tuple(Score(**each) for each in about["epochs"]),
         tuple(Score(**each) for each in about["checks"]),
-        tuple(Vitals(**each) for each in about["vitals"]),
+        tuple(LayerStats(**each) for each in about["vitals"]),
         tuple(map(tuple, about["clock"])),
     )
     run.rate_changes = dict(about["rate_changes"])

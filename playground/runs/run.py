@@ -16,9 +16,9 @@ from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.model.history import History
 from playground.model.model import Model, Weights
-from playground.model.train_state import Course, DivergedError, State
+from playground.model.train_state import DivergedError, Phase, TrainState
 from playground.runs import snapshots
-from playground.runs.pacing import Pace
+from playground.runs.pacing import Pacer
 from playground.workers import rpc
 
 
@@ -41,11 +41,11 @@ class Run:
         self.device = device  # None until the first turn picks the fastest
         self.steps_per_epoch = sizing.steps_per_epoch(experiment)
         end = self.steps_per_epoch * training.epochs
-        self.course = Course(0, end, training.learning_rate, training.schedule)
-        self.pace = Pace()
+        self.phase = Phase(0, end, training.learning_rate, training.schedule)
+        self.pace = Pacer()
         self.target = end  # the step to go on to
 
-        self.state: State | None = None
+        self.state: TrainState | None = None
         self.history = History()
         self.rate_changes: dict[int, float] = {}  # by the step from which each applied
         self.snapshots: dict[int, Weights] = {}  # by step
@@ -72,7 +72,7 @@ class Run:
         """A run with no history, for a model that was trained elsewhere."""
         model.architecture.check(model.experiment.training.batch_size)
         run = cls(model.experiment, name)
-        run.state, run.outcome = State(model.weights), Status.FINISHED
+        run.state, run.outcome = TrainState(model.weights), Status.FINISHED
         return run
 
     @property
@@ -113,7 +113,7 @@ class Run:
     def as_trained(self) -> Experiment:
         """The experiment, with the epochs that training further has added."""
         return self.experiment.with_settings(
-            "training", epochs=self.course.end // self.steps_per_epoch
+            "training", epochs=self.phase.end // self.steps_per_epoch
         )
 
     @property
@@ -122,8 +122,8 @@ class Run:
         facts = [
             f"rate set to {rate:g} at step {step:,}" for step, rate in self.rate_changes.items()
         ]
-        if self.course.start:
-            facts.append(f"trained further from step {self.course.start:,}")
+        if self.phase.start:
+            facts.append(f"trained further from step {self.phase.start:,}")
         if self.state and not self.began_here:
             facts.append("began from weights that were trained elsewhere")
         return ", ".join(facts)
@@ -167,31 +167,31 @@ class Run:
         self.target = self.step
 
     def resume(self) -> None:
-        self.target = self.course.end
+        self.target = self.phase.end
 
     def step_batch(self) -> None:
-        self.target = min(max(self.target, self.step) + 1, self.course.end)
+        self.target = min(max(self.target, self.step) + 1, self.phase.end)
 
     def step_epoch(self) -> None:
         epochs_done = max(self.target, self.step) // self.steps_per_epoch
-        self.target = min((epochs_done + 1) * self.steps_per_epoch, self.course.end)
+        self.target = min((epochs_done + 1) * self.steps_per_epoch, self.phase.end)
 
     def stop(self) -> None:
         self.ending = self.ending or Status.STOPPED
 
     def set_learning_rate(self, rate: float) -> None:
-        self.course = replace(self.course, learning_rate=rate)
+        self.phase = replace(self.phase, learning_rate=rate)
 
     def train_further(self, epochs: int, learning_rate: float) -> None:
         """Go on from the last weights. The schedule starts again, over the added epochs."""
         total = -(-self.step // self.steps_per_epoch) + epochs
         sizing.check(self.experiment.with_settings("training", epochs=total))
-        self.course = Course(
-            self.step, total * self.steps_per_epoch, learning_rate, self.course.schedule
+        self.phase = Phase(
+            self.step, total * self.steps_per_epoch, learning_rate, self.phase.schedule
         )
         self.state = self.state and replace(self.state, best=None)
         self.test_probabilities, self.note = None, ""
-        self.target, self.ending, self.outcome = self.course.end, None, None
+        self.target, self.ending, self.outcome = self.phase.end, None, None
 
     def take_turn(
         self, worker: Executor, on_scored: Callable[["Run"], object] | None = None
@@ -226,13 +226,13 @@ class Run:
             self.state = state
         self._has_begun = True
 
-    def _advance(self, worker: Executor, state: State) -> None:
-        course, wanted = self.course, self.target - state.step
-        steps = max(0, min(self.pace.next_steps(course), wanted))
+    def _advance(self, worker: Executor, state: TrainState) -> None:
+        phase, wanted = self.phase, self.target - state.step
+        steps = max(0, min(self.pace.next_steps(phase), wanted))
         started = time.perf_counter()
         try:
             result = worker.submit(
-                rpc.advance, self.experiment, state, course, steps, self.device or "CPU"
+                rpc.advance, self.experiment, state, phase, steps, self.device or "CPU"
             ).result()
         except DivergedError:
             self.ending = Status.DIVERGED
@@ -243,14 +243,14 @@ class Run:
             )
             return
         seconds = time.perf_counter() - started
-        self.pace.record(course, result.state.step - state.step, seconds)
+        self.pace.record(phase, result.state.step - state.step, seconds)
 
         rate = next(reversed(self.rate_changes.values()), self.experiment.training.learning_rate)
-        if course.learning_rate != rate:
-            self.rate_changes = self.rate_changes | {state.step: course.learning_rate}
+        if phase.learning_rate != rate:
+            self.rate_changes = self.rate_changes | {state.step: phase.learning_rate}
         clock = ((result.state.step, self.seconds + seconds),)
         with self.lock:  # so that a checkpoint never holds half of a slice
-            if result.stopped_early or result.state.step >= course.end:
+            if result.stopped_early or result.state.step >= phase.end:
                 self.ending = Status.FINISHED
             kept = self.snapshots or {state.step: state.weights}
             self.snapshots = snapshots.thinned(kept | result.snapshots)
@@ -264,7 +264,7 @@ class Run:
                 self.note = f"Early stopping kept the weights of epoch {best.epoch}, the best one."
                 self.state = replace(self.state, weights=best.weights)
                 look = worker.submit(
-                    rpc.advance, self.experiment, self.state, self.course, 0, self.device
+                    rpc.advance, self.experiment, self.state, self.phase, 0, self.device
                 )
                 self.preview = look.result().preview
             scoring = worker.submit(rpc.score_test, self.latest(), self.device)

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
-from playground.runs.active_runs import Keeper
+from playground.runs.active_runs import ActiveRuns
 from playground.runs.pacing import SLICE_SECONDS
 from playground.runs.run import Run
 from playground.workers import rpc
@@ -33,15 +33,15 @@ class Scheduler:
     ) -> None:
         """Each trainer takes one slice at a time. A cluster's may come and go."""
         self._trainers, self._slice_seconds = trainers, slice_seconds
-        self._used: dict[Keeper, float] = {}  # seconds of a trainer's time
-        self._served_at: dict[Keeper, float] = {}
+        self._used: dict[ActiveRuns, float] = {}  # seconds of a trainer's time
+        self._served_at: dict[ActiveRuns, float] = {}
         self._floor = 0.0  # what the latest in line had used; time spent idle earns no credit
         self._last_turns: WeakKeyDictionary[Run, tuple[float, Executor]] = WeakKeyDictionary()
         self._expected: tuple[Experiment | None, float] = None, 0
         self._lock, self._closed = threading.Lock(), threading.Event()
         threading.Thread(target=self._oversee, name="scheduler", daemon=True).start()
 
-    def serve(self, keeper: Keeper) -> None:
+    def serve(self, keeper: ActiveRuns) -> None:
         with self._lock:
             self._used[keeper] = 0
 
@@ -57,7 +57,7 @@ class Scheduler:
             for run in keeper.runs:
                 keeper.save(run)
 
-    def _busy_keepers(self) -> list[Keeper]:
+    def _busy_keepers(self) -> list[ActiveRuns]:
         return [keeper for keeper in list(self._used) if keeper.runs]
 
     def _oversee(self) -> None:
@@ -92,10 +92,10 @@ class Scheduler:
             else:
                 self._closed.wait(IDLE_SECONDS)
 
-    def _next_turn(self, trainer: Executor, lanes: int) -> tuple[Keeper, Run] | None:
+    def _next_turn(self, trainer: Executor, lanes: int) -> tuple[ActiveRuns, Run] | None:
         now = time.monotonic()
 
-        def place_in_line(turn: tuple[Keeper, Run]) -> tuple[float, float, float]:
+        def place_in_line(turn: tuple[ActiveRuns, Run]) -> tuple[float, float, float]:
             keeper, run = turn
             overdue_since = min(self._served_at.get(keeper, 0) + OVERDUE_SECONDS, now)
             return overdue_since, self._used[keeper], self._last_turns.get(run, (0,))[0]
@@ -121,7 +121,7 @@ class Scheduler:
             self._used[keeper] += run.pace.slice_seconds  # in advance, for the other lanes to see
             return keeper, run
 
-    def _take(self, keeper: Keeper, run: Run, trainer: Executor) -> None:
+    def _take(self, keeper: ActiveRuns, run: Run, trainer: Executor) -> None:
         paid_until = time.monotonic() + run.pace.slice_seconds
         try:
             if run.ending:  # saved before its score is shown, so what has finished is never lost

@@ -24,24 +24,24 @@ from playground.experiment import Experiment
 from playground.limits import limits
 from playground.model.model import Model
 from playground.runs import pretrained
-from playground.runs.active_runs import Keeper
+from playground.runs.active_runs import ActiveRuns
 from playground.runs.run import Run, Status
 from playground.runs.snapshots import MOST_SNAPSHOTS
 from playground.runs.store import UNFINISHED, DiskError, Store, Summary
-from playground.runs.worker_pool import Workshop
+from playground.runs.worker_pool import WorkerPool
 from playground.workers import rpc
 
 if TYPE_CHECKING:
-    from playground.data.importing import Understood  # pandas is slow to import
+    from playground.data.importing import ImportedData  # pandas is slow to import
 
 
 class Lab:
-    def __init__(self, workshop: Workshop, folder: Path, owner: str = "") -> None:
+    def __init__(self, workshop: WorkerPool, folder: Path, owner: str = "") -> None:
         """In a class, `owner` marks the data sets that are this person's."""
         self.workshop, self.folder, self.owner = workshop, folder, owner
-        self.ask, self.study = workshop.ask, workshop.study
+        self.call, self.call_bulk = workshop.call, workshop.call_bulk
         self.store = Store(folder / "runs")
-        self.keeper = Keeper(self.store)
+        self.keeper = ActiveRuns(self.store)
         workshop.scheduler.serve(self.keeper)
         # A run stays in memory while something uses it, and is read from disk again after that.
         self._open: WeakValueDictionary[str, Run] = WeakValueDictionary()
@@ -166,7 +166,9 @@ class Lab:
     def test_probabilities(self, run: Run) -> np.ndarray:
         if (known := run.test_probabilities) is not None:
             return known
-        found = self.study(rpc.probabilities, run.latest(), splits_of(run.experiment).test.inputs)
+        found = self.call_bulk(
+            rpc.probabilities, run.latest(), splits_of(run.experiment).test.inputs
+        )
         if run.is_over:
             run.test_probabilities = found
         return found
@@ -183,7 +185,7 @@ class Lab:
         is_same = name == experiment.data.name
         return experiment if is_same else experiment.with_settings("data", name=name)
 
-    def add_data(self, found: "Understood", title: str) -> str:
+    def add_data(self, found: "ImportedData", title: str) -> str:
         self._check_room(more_bytes=found.samples.inputs.nbytes)
         return found.store(title, self.owner)
 

@@ -16,28 +16,28 @@ from playground.runs import pretrained
 from playground.runs.run import Run
 from playground.runs.scheduler import Scheduler
 from playground.workers import rpc
-from playground.workers.process_executor import CPU_ONLY, Worker
+from playground.workers.process_executor import CPU_ONLY, ProcessExecutor
 
 T = TypeVar("T")
 MOST_TRAINERS = 4  # each takes some 700 MB
 
 
-class Workshop:
+class WorkerPool:
     def __init__(self, cluster: str | None = None) -> None:
         warm_up = partial(rpc.warm_up, recipes()[DEFAULT].experiment)
         self._trainers: Callable[[], Sequence[Executor]]
         self._has_trainers: Callable[[], bool] = lambda: True
         if cluster:
-            from playground.workers.dask_executor import Cluster  # Dask is an extra
+            from playground.workers.dask_executor import DaskExecutor  # Dask is an extra
 
-            dask = Cluster(cluster)
+            dask = DaskExecutor(cluster)
             self._executors: Sequence[Executor] = [dask]
             self._trainers, self._has_trainers = dask.lanes, lambda: bool(dask.workers)
         else:
             self._executors = _local_trainers(warm_up)
             self._trainers = lambda: self._executors
         # Training yields the processor to pages and predictions, and they never queue behind it.
-        self.predictor = Worker("predictor", niceness=1, environment=CPU_ONLY)
+        self.predictor = ProcessExecutor("predictor", niceness=1, environment=CPU_ONLY)
         self.scheduler = Scheduler(self._trainers)
         self._studying, self._on_duty = threading.Lock(), cycle(self._executors)
         self._devices = self._executors[0].submit(rpc.devices)
@@ -64,14 +64,14 @@ class Workshop:
     def when_warm(self, action: Callable[[], object]) -> None:
         self._warm.add_done_callback(lambda _: action())
 
-    def ask(self, task: Callable[..., T], *arguments: Any) -> T:
+    def call(self, task: Callable[..., T], *arguments: Any) -> T:
         """A question about a few samples, which is answered at once."""
-        return self.predictor.ask(task, *arguments)
+        return self.predictor.call(task, *arguments)
 
-    def study(self, task: Callable[..., T], *arguments: Any) -> T:
+    def call_bulk(self, task: Callable[..., T], *arguments: Any) -> T:
         """A question about thousands. In a class, it must not hold up the others' drawings."""
         if not in_classroom() or self.waiting_for:
-            return self.ask(task, *arguments)
+            return self.call(task, *arguments)
         with self._studying:  # one at a time, so that slices get in between
             return next(self._on_duty).submit(task, *arguments).result()
 
@@ -87,12 +87,14 @@ class Workshop:
             self.predictor.submit(rpc.probabilities, self.reader.latest(), blank)
 
 
-def _local_trainers(warm_up: Callable[[], object]) -> list[Worker]:
+def _local_trainers(warm_up: Callable[[], object]) -> list[ProcessExecutor]:
     """One run is fastest with every core. Many are fastest side by side, with fewer each."""
     cores = os.cpu_count() or 1
     count = min(cores, MOST_TRAINERS) if in_classroom() else 1
     threads = {"TF_NUM_INTRAOP_THREADS": str(cores // count), "TF_NUM_INTEROP_THREADS": "1"}
-    trainers = [Worker(f"trainer-{n + 1}", 10, threads if count > 1 else {}) for n in range(count)]
+    trainers = [
+        ProcessExecutor(f"trainer-{n + 1}", 10, threads if count > 1 else {}) for n in range(count)
+    ]
     for trainer in trainers:
         trainer.warm_up = warm_up
     return trainers

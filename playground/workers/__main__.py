@@ -17,7 +17,7 @@ def serve() -> None:
 
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         answer = rpc.outcome_of(pickle.load(sys.stdin.buffer))
-        pickle.dump((answer, recycling.is_worn()), answers, pickle.HIGHEST_PROTOCOL)
+        pickle.dump((answer, recycling.needs_recycling()), answers, pickle.HIGHEST_PROTOCOL)
         answers.flush()
 
 

@@ -24,7 +24,7 @@ MOST_LANES = 256
 CONNECT_SECONDS = 10
 
 
-class Cluster(Executor):
+class DaskExecutor(Executor):
     def __init__(self, address: str) -> None:
         self._address = address
         self._connecting, self._sending = threading.Lock(), threading.Lock()

@@ -31,7 +31,7 @@ MALLOC = {
 }
 
 
-class Worker(Executor):
+class ProcessExecutor(Executor):
     def __init__(
         self, name: str, niceness: int = 0, environment: dict[str, str] | None = None
     ) -> None:
@@ -39,7 +39,7 @@ class Worker(Executor):
         self._log = paths.folder("logs") / f"{name}.log"
         self.warm_up: Callable[[], object] = rpc.devices  # for a successor to do first
         self._name, self._niceness = name, niceness
-        self._successor: Worker | None = None
+        self._successor: ProcessExecutor | None = None
         self._environment = environment or {}
         self._queue = ThreadPoolExecutor(max_workers=1, thread_name_prefix=name)
         self._lock = threading.Lock()
@@ -48,7 +48,7 @@ class Worker(Executor):
     def submit(self, function: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
         return self._queue.submit(self._call, partial(function, *args, **kwargs))
 
-    def ask(self, function: Callable[..., T], /, *args: Any) -> T:
+    def call(self, function: Callable[..., T], /, *args: Any) -> T:
         return self.submit(function, *args).result()
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
@@ -70,11 +70,11 @@ class Worker(Executor):
             try:
                 pickle.dump(call, process.stdin, pickle.HIGHEST_PROTOCOL)
                 process.stdin.flush()
-                answer, is_worn = pickle.load(process.stdout)
+                answer, needs_recycling = pickle.load(process.stdout)
             except (EOFError, OSError, pickle.UnpicklingError):
                 self._discard()
                 continue
-            if is_worn:
+            if needs_recycling:
                 self._raise_successor()
             if isinstance(answer, PlaygroundError):
                 raise answer
@@ -91,7 +91,9 @@ class Worker(Executor):
         with self._lock:
             if self._successor or self._closed:
                 return
-            successor = self._successor = Worker(self._name, self._niceness, self._environment)
+            successor = self._successor = ProcessExecutor(
+                self._name, self._niceness, self._environment
+            )
 
         def hand_over() -> None:
             with self._lock:

@@ -12,6 +12,6 @@ def note_use(program: object) -> None:
     _last_used[program] = time.monotonic()
 
 
-def is_worn() -> bool:
+def needs_recycling() -> bool:
     limit = time.monotonic() - UNUSED_AFTER_SECONDS
     return sum(moment < limit for moment in _last_used.values()) >= MOST_UNUSED

@@ -11,8 +11,8 @@ import numpy as np
 from playground.data.samples import Samples
 from playground.errors import PlaygroundError
 from playground.experiment import Architecture, Experiment
-from playground.model.model import Explanation, Model, Survey, Weights
-from playground.model.train_state import Course, Slice, State
+from playground.model.model import Explanation, Model, UnitStats, Weights
+from playground.model.train_state import Phase, SliceResult, TrainState
 
 
 def call(name: str, *arguments: object) -> object:
@@ -38,13 +38,15 @@ def _task(name: str) -> Callable[..., Any]:
 devices: Callable[[], list[str]] = _task("backend:devices")
 load_data: Callable[[Experiment, str], None] = _task("training:load_data")
 warm_up: Callable[[Experiment], None] = _task("training:warm_up")
-initial_state: Callable[[Experiment], State] = _task("training:initial_state")
-advance: Callable[[Experiment, State, Course, int, str], Slice] = _task("training:advance")
+initial_state: Callable[[Experiment], TrainState] = _task("training:initial_state")
+advance: Callable[[Experiment, TrainState, Phase, int, str], SliceResult] = _task(
+    "training:advance"
+)
 score_test: Callable[[Model, str], np.ndarray] = _task("training:score_test")
 probabilities: Callable[[Model, np.ndarray], np.ndarray] = _task("inference:probabilities")
 activations: Callable[[Model, np.ndarray], Weights] = _task("inference:activations")
 apply: Callable[[Architecture, Weights, np.ndarray], Weights] = _task("inference:apply")
-survey: Callable[[Model, np.ndarray], Survey] = _task("inference:survey")
+unit_stats: Callable[[Model, np.ndarray], UnitStats] = _task("inference:unit_stats")
 explain: Callable[[Model, np.ndarray, int], Explanation] = _task("inference:explain")
 principal_components: Callable[[Model, str, np.ndarray, int], np.ndarray] = _task(
     "inference:principal_components"

@@ -13,7 +13,7 @@ from playground.experiment.layers import Conv, Dense
 from playground.experiment.optimizers import OPTIMIZERS
 from playground.model.keras_file import read_model
 from playground.model.model import Model
-from playground.model.train_state import Course
+from playground.model.train_state import Phase
 from tests.support import EVERY_KIND, networks, small, trained
 
 STOCK = {
@@ -87,7 +87,7 @@ def assert_steps_match(experiment, loss):
     for _ in range(3):
         stock.train_on_batch(samples.inputs.astype("float32"), np.eye(10)[samples.labels])
 
-    after = training.advance(experiment, state, Course(0, 3, 0.01, "constant"), 3, "CPU").state
+    after = training.advance(experiment, state, Phase(0, 3, 0.01, "constant"), 3, "CPU").state
     ours = serialization.as_keras(Model(experiment, after.weights))
     assert not np.allclose(after.weights["layer1/kernel"], state.weights["layer1/kernel"])
     for mine, theirs in zip(ours.get_weights(), stock.get_weights(), strict=True):

@@ -95,7 +95,7 @@ def test_the_script_builds_the_same_network_optimizer_and_schedule(tmp_path, opt
     for step in 60, 700, 1200:
         model.optimizer.iterations.assign(step)
         assert float(model.optimizer.learning_rate) == pytest.approx(
-            run.course.rates(np.array(step)), rel=0.02
+            run.phase.rates(np.array(step)), rel=0.02
         )
 
 

@@ -14,7 +14,7 @@ from playground.errors import PlaygroundError
 from playground.experiment import Architecture
 from playground.experiment.layers import Conv, Pool
 from playground.experiment.recipes import recipes
-from playground.model.train_state import Course
+from playground.model.train_state import Phase
 from tests.engine.test_against_keras import assert_steps_match
 from tests.support import EVERY_KIND, small, trained
 
@@ -84,13 +84,13 @@ def test_a_plan_in_bfloat16_works_and_stays_close_to_float32(device, monkeypatch
     if device == "CPU" and not backend.cpu_has_bfloat16():
         pytest.skip("this processor has no bfloat16, so that plan is never chosen here")
     experiment = small(EVERY_KIND[:-1], optimizer="sgd", learning_rate=0.1)
-    start, course = training.initial_state(experiment), Course(0, 5, 0.1, "constant")
-    exact = training.advance(experiment, start, course, 5, "CPU")
+    start, phase = training.initial_state(experiment), Phase(0, 5, 0.1, "constant")
+    exact = training.advance(experiment, start, phase, 5, "CPU")
     monkeypatch.setattr(backend, "gpu_has_bfloat16", lambda: True)
     monkeypatch.setattr(plan, "LEAST_BFLOAT16_WORK", 0)
     monkeypatch.setattr(plan, "LEAST_BFLOAT16_WORK_FOR_AN_OUTPUT", 0)
     monkeypatch.setattr(train_step, "plan_for", lambda *given: plan_for(*given[:2], device))
-    mixed = training.advance(experiment, start, course, 5, "CPU")
+    mixed = training.advance(experiment, start, phase, 5, "CPU")
     assert {array.dtype for array in mixed.state.weights.values()} == {np.dtype("float32")}
     assert 1e-5 < np.abs(mixed.history.batches - exact.history.batches)[:, 0].max() < 0.03
 

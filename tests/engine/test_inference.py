@@ -52,10 +52,10 @@ def test_switching_off_a_map_is_like_zeroing_its_filter_and_leaves_the_model_alo
 
 
 def test_the_survey_finds_favourites_and_dead_units(model, inputs):
-    survey = inference.survey(model.without([("layer1", 4)]), inputs)
+    unit_stats = inference.unit_stats(model.without([("layer1", 4)]), inputs)
     peaks = inference.activations(model, inputs)["layer1"].max(axis=(1, 2))
-    assert survey.favourites["layer1"][1].tolist() == np.argsort(-peaks[:, 1])[:12].tolist()
-    assert np.flatnonzero(survey.dead["layer1"]).tolist() == [4]
+    assert unit_stats.top_rows["layer1"][1].tolist() == np.argsort(-peaks[:, 1])[:12].tolist()
+    assert np.flatnonzero(unit_stats.dead["layer1"]).tolist() == [4]
 
 
 def test_the_users_digit_is_placed_on_the_map_without_changing_it(model, inputs):

@@ -12,7 +12,7 @@ from playground.data.splits import splits_of
 from playground.engine import augmentation, inference, training
 from playground.engine.backend import to_device, to_numpy
 from playground.experiment.recipes import recipes
-from playground.model.train_state import Course
+from playground.model.train_state import Phase
 from playground.runs import snapshots
 from playground.runs.run import Run, Status
 from tests.support import EVERY_KIND, go, small, trained
@@ -70,7 +70,7 @@ def test_a_diverging_run_keeps_its_last_good_weights():
         small([{"kind": "dense", "activation": "none"}] * 3, optimizer="sgd", learning_rate=1000)
     )
     assert run.status is Status.DIVERGED and "learning rate" in run.note
-    assert 0 < run.step < run.course.end
+    assert 0 < run.step < run.phase.end
     assert np.isfinite(run.history.batches).all() and np.isfinite(run.test_probabilities).all()
 
 
@@ -101,7 +101,7 @@ def test_training_further_is_the_same_as_a_longer_run():
     ],
 )
 def test_schedules(schedule, expected):
-    rates = Course(1000, 3000, 2, schedule).rates(np.array([1000, 2000, 2999]))
+    rates = Phase(1000, 3000, 2, schedule).rates(np.array([1000, 2000, 2999]))
     np.testing.assert_allclose(rates / 2, expected, atol=0.005)
 
 
@@ -135,11 +135,13 @@ def test_hints_follow_from_the_measurements(experiment, hint):
 def test_gradient_and_weight_sizes_are_the_real_ones():
     experiment = small(optimizer="sgd")
     before = training.initial_state(experiment)
-    result = training.advance(experiment, before, Course(0, 9, 1, "constant"), 1, "CPU")
+    result = training.advance(experiment, before, Phase(0, 9, 1, "constant"), 1, "CPU")
     old, new = before.weights["layer1/kernel"], result.state.weights["layer1/kernel"]
-    vitals = result.history.vitals[0]
-    assert vitals.gradient_rms["layer1"] == pytest.approx(np.sqrt(np.mean((new - old) ** 2)), 1e-4)
-    assert vitals.weight_rms["layer1"] == pytest.approx(np.sqrt(np.mean(new**2)), 1e-4)
+    layer_stats = result.history.layer_stats[0]
+    assert layer_stats.gradient_rms["layer1"] == pytest.approx(
+        np.sqrt(np.mean((new - old) ** 2)), 1e-4
+    )
+    assert layer_stats.weight_rms["layer1"] == pytest.approx(np.sqrt(np.mean(new**2)), 1e-4)
 
 
 def test_snapshots_are_real_dense_early_and_bounded(monkeypatch):

@@ -35,7 +35,7 @@ def test_a_race_over_two_seeds_shows_a_line_and_a_band_for_each_value(open_app):
 
 
 def test_a_model_file_opens(open_app):
-    content = lab().ask(rpc.keras_file, lab().reader.model)
+    content = lab().call(rpc.keras_file, lab().reader.model)
     app = open_app().choose(runs_view="Import a model").open("runs")
     app.test.file_uploader[0].set_value(("mine.keras", content, "application/zip"))
     assert "The network says 7" in app.refresh().press("Open this model").panel("subject")

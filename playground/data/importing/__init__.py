@@ -5,15 +5,15 @@ from pathlib import Path
 
 from playground.data.importing import arrays, folders, tables
 from playground.data.importing.archives import Entry, Upload, entries_of
-from playground.data.importing.imported_data import Options, Report, Understood
+from playground.data.importing.imported_data import ImportedData, Options, Report
 from playground.errors import PlaygroundError
 
-__all__ = ["Options", "Understood", "read"]
+__all__ = ["ImportedData", "Options", "read"]
 
 
 def read(
     given: Path | Sequence[Upload], options: Options, report: Report = lambda share: None
-) -> Understood:
+) -> ImportedData:
     """From a file or folder, or from uploaded files. Progress is reported from 0 to 1."""
     with entries_of(given) as entries:
         if not entries:
@@ -21,7 +21,7 @@ def read(
         return _read(entries, options, report)
 
 
-def _read(entries: list[Entry], options: Options, report: Report) -> Understood:
+def _read(entries: list[Entry], options: Options, report: Report) -> ImportedData:
     if idx := [each for each in entries if arrays.is_idx(each)]:
         return arrays.read_idx(idx).checked(options)
     if not any(map(folders.is_picture, entries)):

@@ -9,7 +9,7 @@ import numpy as np
 
 from playground.data.idx import read_header
 from playground.data.importing.archives import Entry, in_zip
-from playground.data.importing.imported_data import Understood, check_size
+from playground.data.importing.imported_data import ImportedData, check_size
 from playground.errors import PlaygroundError
 
 
@@ -17,7 +17,7 @@ def is_idx(entry: Entry) -> bool:
     return re.search(r"idx\d?[-_.]ubyte(\.gz)?$", entry.path.name.lower()) is not None
 
 
-def read_idx(entries: list[Entry]) -> Understood:
+def read_idx(entries: list[Entry]) -> ImportedData:
     arrays: dict[str, np.ndarray] = {}
     total = 0
     for entry in entries:
@@ -38,14 +38,14 @@ def read_idx(entries: list[Entry]) -> Understood:
                 "It holds the IDX files of several data sets. Give just one's four."
             )
         arrays[key] = array
-    return _understood(
+    return _imported(
         arrays,
         {"x": "images", "y": "labels"},
         "The IDX file of {part} {what} is missing. Give all four files.",
     )
 
 
-def read_npz(entry: Entry) -> Understood:
+def read_npz(entry: Entry) -> ImportedData:
     arrays: dict[str, np.ndarray] = {}
     total = 0
     with entry.open() as file, zipfile.ZipFile(file) as archive:
@@ -73,14 +73,14 @@ def read_npz(entry: Entry) -> Understood:
                     f"{key} is damaged, or holds Python objects, which are not read. "
                     "Save it as numbers or strings."
                 ) from None
-    return _understood(
+    return _imported(
         arrays,
         {"x": "x", "y": "y"},
         "It has no array {what}_{part}. Save it with the keys x_train, y_train, x_test and y_test.",
     )
 
 
-def _understood(arrays: dict[str, np.ndarray], words: dict[str, str], missing: str) -> Understood:
+def _imported(arrays: dict[str, np.ndarray], words: dict[str, str], missing: str) -> ImportedData:
     parts = [
         part for part in ("train", "test") if f"x_{part}" in arrays or f"y_{part}" in arrays
     ] or ["train"]
@@ -109,7 +109,7 @@ def _understood(arrays: dict[str, np.ndarray], words: dict[str, str], missing: s
     )
     joined = np.concatenate(inputs)
     features = tuple(f"feature {n + 1}" for n in range(joined.shape[1])) if joined.ndim == 2 else ()
-    return Understood.of(joined, np.concatenate(labels), is_test=is_test, features=features)
+    return ImportedData.of(joined, np.concatenate(labels), is_test=is_test, features=features)
 
 
 def _inputs(array: np.ndarray) -> np.ndarray:

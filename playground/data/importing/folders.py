@@ -12,9 +12,9 @@ from PIL import Image
 
 from playground.data.importing.archives import ZIP_DAMAGE, Entry
 from playground.data.importing.imported_data import (
+    ImportedData,
     Options,
     Report,
-    Understood,
     check_size,
 )
 from playground.data.preprocessing.images import (
@@ -38,7 +38,7 @@ def is_picture(entry: Entry) -> bool:
     return entry.suffix.lstrip(".") in PICTURE_TYPES
 
 
-def read(entries: list[Entry], options: Options, report: Report) -> Understood:
+def read(entries: list[Entry], options: Options, report: Report) -> ImportedData:
     left_out = [
         (str(each.path), "It is not a picture.") for each in entries if not is_picture(each)
     ]
@@ -49,7 +49,7 @@ def read(entries: list[Entry], options: Options, report: Report) -> Understood:
     pictures = {each: place for each, place in places.items() if place}
     if not pictures:
         raise PlaygroundError("The pictures have no labels. Put them in one folder for each class.")
-    Understood.of(
+    ImportedData.of(
         np.zeros((len(pictures), 0)), [label for _, label in pictures.values()]
     )  # too many classes?
     shape = _shape(list(pictures), options)
@@ -67,7 +67,7 @@ def read(entries: list[Entry], options: Options, report: Report) -> Understood:
             report(done / len(pictures))
     is_test = np.array([part == "test" for part, _ in kept])
     own_split = is_test if is_test.any() and not is_test.all() else None
-    return Understood.of(
+    return ImportedData.of(
         inputs[: len(kept)],
         [label for _, label in kept],
         is_test=own_split,

@@ -35,7 +35,7 @@ class Options:
 
 
 @dataclass(frozen=True, eq=False)
-class Understood:
+class ImportedData:
     samples: Samples
     classes: tuple[str, ...]
     is_test: np.ndarray | None = None  # where the data brings its own test split
@@ -49,7 +49,7 @@ class Understood:
     @classmethod
     def of(
         cls, inputs: np.ndarray, labels: Sequence[object] | np.ndarray, **more: Any
-    ) -> "Understood":
+    ) -> "ImportedData":
         """Labels that differ only in spaces, or as 1 from 1.0 or Cat from cat, are one class."""
         spellings, which = np.unique(np.asarray(labels, dtype=str), return_inverse=True)
         counts, usual = np.bincount(which), dict[str, str]()
@@ -73,7 +73,7 @@ class Understood:
             return "ink" if self.is_ink else "photo"
         return "points" if self.samples.inputs.shape[1] == 2 else "table"
 
-    def checked(self, options: Options) -> "Understood":
+    def checked(self, options: Options) -> "ImportedData":
         inputs = self.samples.inputs
         if not len(inputs):
             first = " ".join(f"{what}: {why}" for what, why in self.left_out[:1])

@@ -19,7 +19,7 @@ from playground.data.importing.columns import (
     is_missing,
     names_of,
 )
-from playground.data.importing.imported_data import Options, Report, Understood, check_size
+from playground.data.importing.imported_data import ImportedData, Options, Report, check_size
 from playground.data.importing.layout import Layout, layout_of
 from playground.errors import PlaygroundError
 
@@ -32,7 +32,7 @@ MAX_FEATURE_CELLS = 20_000_000
 LeftOut = list[tuple[str, str]]
 
 
-def read(entry: Entry, options: Options, report: Report) -> Understood:
+def read(entry: Entry, options: Options, report: Report) -> ImportedData:
     try:
         with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
             layout = layout_of(entry)
@@ -112,7 +112,7 @@ def _ends_that_vary(layout: Layout, ends: list[int]) -> list[int]:
     ]
 
 
-def _pixel_table(layout: Layout, label: int, pixels: list[int], report: Report) -> Understood:
+def _pixel_table(layout: Layout, label: int, pixels: list[int], report: Report) -> ImportedData:
     side, names = math.isqrt(len(pixels)), names_of(layout)
     images, labels, size = [], [], 0
     left_out: LeftOut = []
@@ -134,10 +134,10 @@ def _pixel_table(layout: Layout, label: int, pixels: list[int], report: Report) 
         size += images[-1].nbytes
         check_size(size)
         report(share)
-    return Understood.of(np.concatenate(images), np.concatenate(labels), left_out=left_out)
+    return ImportedData.of(np.concatenate(images), np.concatenate(labels), left_out=left_out)
 
 
-def _feature_table(layout: Layout, options: Options, report: Report) -> Understood:
+def _feature_table(layout: Layout, options: Options, report: Report) -> ImportedData:
     chunks, names = [], names_of(layout)
     for chunk, share in layout.chunks(as_text=True):
         chunks.append(chunk)
@@ -195,7 +195,7 @@ def _feature_table(layout: Layout, options: Options, report: Report) -> Understo
     keep = _whole_rows(table, layout, label, ~(np.abs(values) < 1e30), features, left_out)
     columns = tuple(names[n] for n in filled)
     try:
-        return Understood.of(
+        return ImportedData.of(
             values[keep],
             table[label][keep],
             features=tuple(features),

@@ -13,7 +13,7 @@ from PIL import Image, ImageOps
 from playground.data.dataset import DataSet
 from playground.data.preprocessing import normalization
 from playground.data.preprocessing.ink_extraction import find_ink
-from playground.data.preprocessing.segmentation import Blot, find_digits, without_specks
+from playground.data.preprocessing.segmentation import Component, find_digits, without_specks
 from playground.errors import PlaygroundError
 from playground.experiment.layers import Shape
 
@@ -52,7 +52,7 @@ ALL_STEPS = Steps()
 
 
 @dataclass(frozen=True)
-class Found:
+class Detection:
     """One thing in a picture, for a network to classify."""
 
     box: tuple[int, int, int, int]  # left, top, right, bottom
@@ -93,13 +93,13 @@ def open_picture(file: Path | IO[bytes], longest_side: int = LONGEST_SIDE) -> Im
     return picture
 
 
-def prepare(picture: Image.Image, source: DataSet, steps: Steps = ALL_STEPS) -> list[Found]:
+def prepare(picture: Image.Image, source: DataSet, steps: Steps = ALL_STEPS) -> list[Detection]:
     """Each digit in reading order, and none for a blank page; or, for photos, the whole picture."""
     if not source.is_image:
         raise PlaygroundError(f"This model reads {source.title}, which are not pictures.")
     if source.kind == "photo":
         pixels = fitted(picture, source.shape).astype(np.float32) * (source.brightest / 255)
-        return [Found((0, 0, *picture.size), pixels)]
+        return [Detection((0, 0, *picture.size), pixels)]
 
     ink = find_ink(picture)
     digits = find_digits(ink)
@@ -109,8 +109,8 @@ def prepare(picture: Image.Image, source: DataSet, steps: Steps = ALL_STEPS) -> 
 
 
 def _prepared(
-    picture: Image.Image, ink: np.ndarray, digit: Blot, source: DataSet, steps: Steps
-) -> Found:
+    picture: Image.Image, ink: np.ndarray, digit: Component, source: DataSet, steps: Steps
+) -> Detection:
     frame = normalization.frame_for(source.shape[0])
     left, top, right, bottom = digit.box
     page = (
@@ -126,7 +126,7 @@ def _prepared(
         final = normalization.framed(penned, frame, by_mass=steps.centre)
     else:
         final = normalization.resized(penned, frame.side, frame.side)
-    return Found(digit.box, final[..., None] * source.brightest, (page, crop, penned, final))
+    return Detection(digit.box, final[..., None] * source.brightest, (page, crop, penned, final))
 
 
 def as_handwriting(picture: Image.Image, side: int) -> np.ndarray:

@@ -15,7 +15,7 @@ MAX_PIECES = 120
 
 
 @dataclass(frozen=True, eq=False)
-class Blot:
+class Component:
     """Some pixels of ink: one stroke, or a whole digit."""
 
     pixels: np.ndarray  # (count, 2): row, column
@@ -38,8 +38,8 @@ class Blot:
     def tree(self) -> KDTree:
         return KDTree(self.pixels[:: len(self.pixels) // 1000 + 1])
 
-    def __add__(self, other: "Blot") -> "Blot":
-        return Blot(np.concatenate([self.pixels, other.pixels]))
+    def __add__(self, other: "Component") -> "Component":
+        return Component(np.concatenate([self.pixels, other.pixels]))
 
     def cut_from(self, ink: np.ndarray) -> np.ndarray:
         alone = np.zeros_like(ink)
@@ -47,33 +47,35 @@ class Blot:
         return alone
 
 
-def find_digits(ink: np.ndarray) -> list[Blot]:
+def find_digits(ink: np.ndarray) -> list[Component]:
     """The digits on a page, in reading order."""
-    blots = _pieces(ink)
-    gaps = {pair: _gap(*pair) for pair in combinations(blots, 2)}
+    components = _pieces(ink)
+    gaps = {pair: _gap(*pair) for pair in combinations(components, 2)}
     while pair := min(
         (p for p in gaps if _belong_together(*p, gaps[p])), key=gaps.__getitem__, default=None
     ):
         joined = pair[0] + pair[1]
-        blots = [blot for blot in blots if blot not in pair]
+        components = [component for component in components if component not in pair]
         gaps = {p: gap for p, gap in gaps.items() if not set(p) & set(pair)}
-        gaps |= {(blot, joined): _gap(blot, joined) for blot in blots}
-        blots.append(joined)
-    tallest = max((blot.height for blot in blots), default=0)
-    return _in_reading_order([blot for blot in blots if blot.height >= 0.4 * tallest])
+        gaps |= {(component, joined): _gap(component, joined) for component in components}
+        components.append(joined)
+    tallest = max((component.height for component in components), default=0)
+    return _in_reading_order(
+        [component for component in components if component.height >= 0.4 * tallest]
+    )
 
 
-def without_specks(ink: np.ndarray) -> Blot:
+def without_specks(ink: np.ndarray) -> Component:
     """All the ink as one drawing. Small marks count only if they are near the rest."""
     pieces = _pieces(ink)
     whole = sum(pieces[1:], pieces[0])
     left, top, right, bottom = whole.box
     reach, pixels = max(whole.width, whole.height) / 4, np.argwhere(ink > 0)
     is_near = (pixels >= (top - reach, left - reach)) & (pixels < (bottom + reach, right + reach))
-    return Blot(pixels[is_near.all(axis=1)])
+    return Component(pixels[is_near.all(axis=1)])
 
 
-def _pieces(ink: np.ndarray) -> list[Blot]:
+def _pieces(ink: np.ndarray) -> list[Component]:
     if not (is_inked := ink > 0).any():
         return []
     used = bounds(is_inked)
@@ -87,7 +89,7 @@ def _pieces(ink: np.ndarray) -> list[Blot]:
             f"There are over {MAX_PIECES} separate marks in this picture. Crop it to the number."
         )
     return [
-        Blot(np.argwhere(labels[places[n]] == n + 1) + _corner(places[n]) + _corner(used))
+        Component(np.argwhere(labels[places[n]] == n + 1) + _corner(places[n]) + _corner(used))
         for n in numbers
     ]
 
@@ -96,19 +98,19 @@ def _corner(place: tuple[slice, ...]) -> list[int]:
     return [each.start for each in place]
 
 
-def _gap(one: Blot, other: Blot) -> float:
+def _gap(one: Component, other: Component) -> float:
     if _overlap(one, other, axis=0) < -max(one.height, other.height):
         return np.inf  # plainly apart
     return float(one.tree.query(other.tree.data)[0].min())
 
 
-def _overlap(one: Blot, other: Blot, axis: int) -> int:
+def _overlap(one: Component, other: Component, axis: int) -> int:
     """Across (0) or down (1). Negative where there is space between."""
     return min(one.box[axis + 2], other.box[axis + 2]) - max(one.box[axis], other.box[axis])
 
 
-def _belong_together(one: Blot, other: Blot, gap: float) -> bool:
-    short, tall = sorted((one, other), key=lambda blot: blot.height)
+def _belong_together(one: Component, other: Component, gap: float) -> bool:
+    short, tall = sorted((one, other), key=lambda component: component.height)
     across, down = _overlap(one, other, axis=0), _overlap(one, other, axis=1)
     width, height = one.width + other.width - across, one.height + other.height - down
     gap /= tall.height
@@ -121,9 +123,9 @@ def _belong_together(one: Blot, other: Blot, gap: float) -> bool:
     return gap < 0.07 and width < 0.9 * height  # the halves of a 0
 
 
-def _in_reading_order(digits: list[Blot]) -> list[Blot]:
-    lines: list[list[Blot]] = []
-    for digit in sorted(digits, key=lambda blot: blot.box[0]):
+def _in_reading_order(digits: list[Component]) -> list[Component]:
+    lines: list[list[Component]] = []
+    for digit in sorted(digits, key=lambda component: component.box[0]):
         line = next((line for line in lines if _overlap(line[-1], digit, axis=1) > 0), None)
         if line is None:
             lines.append([digit])

@@ -6,15 +6,15 @@ from functools import cache
 
 import streamlit as st
 
-from playground.classroom.classroom import Room
+from playground.classroom.classroom import Classroom
 from playground.ui.server import resources as host
 
 
-def join_link(room: Room) -> str:
+def join_link(room: Classroom) -> str:
     return f"{site()}/join" + (f"?code={room.register.code}" if host.needs_code() else "")
 
 
-def teacher_link(room: Room) -> str:
+def teacher_link(room: Classroom) -> str:
     # On the teacher's own computer, the key need not cross the network.
     is_everywhere = host.PUBLIC_URL not in os.environ and _listens_on() == "0.0.0.0"
     start = f"http://localhost:{st.get_option('server.port')}" if is_everywhere else site()

@@ -14,11 +14,11 @@ from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
-from playground.classroom.classroom import Room
+from playground.classroom.classroom import Classroom
 from playground.errors import PlaygroundError
 from playground.ui.server import addresses as links
 from playground.ui.server import resources as host
-from playground.ui.server.auth import Door
+from playground.ui.server.auth import AuthMiddleware
 from playground.ui.server.downloads import serve_file
 from playground.ui.server.live_feed import serve_feed
 
@@ -39,7 +39,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
         workshop.close()
 
 
-def _announce(room: Room) -> None:
+def _announce(room: Classroom) -> None:
     print(f"\n  Learners join at:    {links.join_link(room)}")
     print(f"  The teacher's link:  {links.teacher_link(room)}")
     print("  Keep the teacher's link off the projector.\n", flush=True)
@@ -70,4 +70,4 @@ ROUTES = [
     Route("/feed/{token}", serve_feed),
     Route("/download/{token}", serve_file),
 ]
-MIDDLEWARE = [Middleware(Door)]
+MIDDLEWARE = [Middleware(AuthMiddleware)]

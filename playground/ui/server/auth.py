@@ -11,7 +11,7 @@ from starlette.requests import HTTPConnection, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from playground.classroom.classroom import LONGEST_NICKNAME, TEACHER, Room
+from playground.classroom.classroom import LONGEST_NICKNAME, TEACHER, Classroom
 from playground.errors import PlaygroundError
 from playground.limits import limits
 from playground.ui.server import resources as host
@@ -41,7 +41,7 @@ class Tally:
         return sum(amount for _, amount in amounts)
 
 
-class Door:
+class AuthMiddleware:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
         self._wrong_codes, self._uploads = Tally(60), Tally(3600)
@@ -87,7 +87,7 @@ class Door:
             return self._count_upload(caller, member.id)
         return None
 
-    async def _join(self, request: Request, room: Room) -> Response:
+    async def _join(self, request: Request, room: Classroom) -> Response:
         if request.method != "POST":
             return _form(dict(request.query_params))
         if _size(request) > MOST_FORM_BYTES:
@@ -120,7 +120,7 @@ def _size(caller: HTTPConnection) -> int:
     return int(caller.headers.get("content-length", 2**40))
 
 
-def _teach(caller: HTTPConnection, room: Room) -> Response:
+def _teach(caller: HTTPConnection, room: Classroom) -> Response:
     key = caller.query_params.get("key", "")
     if room.member(key) is not TEACHER:
         return PlainTextResponse("This is not the teacher's link. Copy it from the terminal.", 403)

@@ -3,9 +3,9 @@
 import os
 from functools import cache
 
-from playground.classroom.classroom import Room
+from playground.classroom.classroom import Classroom
 from playground.limits import in_classroom
-from playground.runs.worker_pool import Workshop
+from playground.runs.worker_pool import WorkerPool
 
 # `playground` passes its options on to the app in these environment variables.
 CLUSTER = "PLAYGROUND_CLUSTER"
@@ -15,13 +15,13 @@ OPEN_BROWSER = "PLAYGROUND_OPEN_BROWSER"
 
 
 @cache
-def workshop() -> Workshop:
-    return Workshop(os.environ.get(CLUSTER))
+def workshop() -> WorkerPool:
+    return WorkerPool(os.environ.get(CLUSTER))
 
 
 @cache
-def room() -> Room | None:
-    return Room(workshop()) if in_classroom() else None
+def room() -> Classroom | None:
+    return Classroom(workshop()) if in_classroom() else None
 
 
 def needs_code() -> bool:

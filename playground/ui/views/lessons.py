@@ -112,7 +112,7 @@ def _start(lesson: Lesson) -> None:
 def _claims(lesson: Lesson, runs: dict[str, Run]) -> str:
     items = []
     for says, check in lesson.claims:
-        held, figures = check.verdict(runs, lab().study)
+        held, figures = check.verdict(runs, lab().call_bulk)
         mark = "✓" if held else "✗ Not this time:"
         items.append(f"<li><b>{mark}</b> {escape(says)}<br><small>{escape(figures)}</small></li>")
     return f'<ul class="np-claims">{"".join(items)}</ul>'

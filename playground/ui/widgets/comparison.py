@@ -95,7 +95,7 @@ def _standings(groups: list[tuple[str, list[Run]]]) -> str:
         (
             name,
             ", ".join(sorted({run.status for run in runs})),
-            f"{np.mean([run.step / run.course.end for run in runs]):.0%}",
+            f"{np.mean([run.step / run.phase.end for run in runs]):.0%}",
             spread([run.validation_accuracy for run in runs]),
             spread([lab().test_accuracy(run) for run in runs]),
             f"{np.mean([run.seconds for run in runs]):.1f}",
@@ -116,7 +116,7 @@ def _disagreements(one: Run, other: Run) -> None:
         return
     first, second = (lab().test_probabilities(run).argmax(axis=1) for run in (one, other))
     rows, source = np.flatnonzero(first != second), data_set(one.experiment.data)
-    wins = [np.sum(guesses[rows] == test.labels[rows]) for guesses in (first, second)]
+    wins = [np.sum(predicted[rows] == test.labels[rows]) for predicted in (first, second)]
     shown = rows if source.kind == "points" else rows[:32]
     captions = (f"{source.classes[first[row]]} or {source.classes[second[row]]}" for row in shown)
     html = pictures.heading(f"They disagree on {len(rows):,} of {len(test):,} test samples")

@@ -25,7 +25,7 @@ def boundary_and_units(experiment: Experiment, model: Model | None) -> tuple[str
     plane, dots = plane_and_dots(experiment.data, experiment.training.seed)
     if model is None:
         return plane.figure(dots), ""
-    outputs = lab().ask(rpc.activations, model, plane.grid)
+    outputs = lab().call(rpc.activations, model, plane.grid)
     title = heading(
         "What each unit responds to. Orange is positive and blue negative, "
         "in the maps and in the weights between them."
@@ -52,5 +52,5 @@ def brief(run: Run) -> str:
     if data_set(run.experiment.data).kind != "points":
         return first_weights(run.model, 12) if run.model else ""
     plane, dots = plane_and_dots(run.experiment.data, run.experiment.training.seed)
-    answers = lab().ask(rpc.probabilities, run.model, plane.grid) if run.model else None
+    answers = lab().call(rpc.probabilities, run.model, plane.grid) if run.model else None
     return f'<div style="width:200px">{plane.figure(dots, answers)}</div>'

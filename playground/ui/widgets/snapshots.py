@@ -9,10 +9,10 @@ import numpy as np
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from playground.analysis.metrics import Answers
+from playground.analysis.metrics import Predictions
 from playground.data.samples import Samples
 from playground.data.splits import splits_of
-from playground.model.model import Model, Survey
+from playground.model.model import Model, UnitStats
 from playground.runs.run import Run, Status
 from playground.ui.state.user_state import lab
 from playground.ui.widgets.controls import choice
@@ -48,22 +48,24 @@ def surveyed_samples(model: Model) -> Samples:
     return affordable(splits_of(model.experiment).test, model)
 
 
-def survey(run: Run, step: int) -> Survey:
+def unit_stats(run: Run, step: int) -> UnitStats:
     return _recent(_survey, run, step)
 
 
-def validation_answers(run: Run, step: int) -> Answers:
+def validation_answers(run: Run, step: int) -> Predictions:
     return _recent(answers_on_validation, run, step)
 
 
-def _survey(model: Model) -> Survey:
-    return lab().study(rpc.survey, model, surveyed_samples(model).inputs)
+def _survey(model: Model) -> UnitStats:
+    return lab().call_bulk(rpc.unit_stats, model, surveyed_samples(model).inputs)
 
 
 @lru_cache(maxsize=4)
-def answers_on_validation(model: Model) -> Answers:
+def answers_on_validation(model: Model) -> Predictions:
     samples = affordable(splits_of(model.experiment).validation, model)
-    return Answers("validation", samples, lab().study(rpc.probabilities, model, samples.inputs))
+    return Predictions(
+        "validation", samples, lab().call_bulk(rpc.probabilities, model, samples.inputs)
+    )
 
 
 def _recent(compute: Callable[[Model], T], run: Run, step: int) -> T:

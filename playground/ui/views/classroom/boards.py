@@ -6,14 +6,14 @@ import segno
 
 from playground.classroom.accounts import Desk
 from playground.classroom.challenge import Challenge
-from playground.classroom.classroom import Room
+from playground.classroom.classroom import Classroom
 from playground.figures import pictures
 from playground.runs.run import Run
 from playground.ui.server import addresses as links
 from playground.ui.server import resources as host
 
 
-def how_to_join(room: Room) -> str:
+def how_to_join(room: Classroom) -> str:
     link, code = links.join_link(room), room.register.code
     picture = segno.make(link).svg_data_uri(border=3, light="white")
     words = f"<p>Scan the picture, or open</p><b>{escape(links.site())}</b>"
@@ -25,7 +25,7 @@ def how_to_join(room: Room) -> str:
     return f'<div class="np-join">{image}<div>{words}</div></div>'
 
 
-def learners(room: Room) -> str:
+def learners(room: Classroom) -> str:
     """Each run that is training has a button, which reports "learner:run"."""
     if not room.learners:
         return "Nobody has joined yet."
@@ -34,7 +34,7 @@ def learners(room: Room) -> str:
     return pictures.table(header, (row for each in by_name for row in _rows(room.desk(each))))
 
 
-def leaderboard(room: Room, challenge: Challenge) -> str:
+def leaderboard(room: Classroom, challenge: Challenge) -> str:
     nicknames = {each.id: each.nickname for each in room.learners}
     going = {
         each.id: max(scores)
@@ -70,7 +70,7 @@ def _rows(desk: Desk) -> list[tuple[object, ...]]:
         (
             *who,
             run.name,
-            f"Training, {run.step / run.course.end:.0%}",
+            f"Training, {run.step / run.phase.end:.0%}",
             _percent(run.validation_accuracy),
             pictures.Button("Stop", f"{desk.member.id}:{run.id}", f"Stop {who[0]}'s {run.name}"),
         )

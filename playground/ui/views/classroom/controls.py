@@ -3,7 +3,7 @@
 import streamlit as st
 
 from playground.classroom import results
-from playground.classroom.classroom import Room
+from playground.classroom.classroom import Classroom
 from playground.data.catalog import data_set
 from playground.data.sizing import architecture_of
 from playground.limits import limits
@@ -19,7 +19,7 @@ from playground.ui.widgets.components import plain, show
 from playground.ui.widgets.controls import act, choice, listed
 
 
-def for_learners(room: Room) -> None:
+def for_learners(room: Classroom) -> None:
     member, most = workspace().member, limits()
     assert member
     st.markdown(f"You are **{plain(member.nickname)}**.")
@@ -38,14 +38,14 @@ def for_learners(room: Room) -> None:
     )
 
 
-def joining(room: Room) -> None:
+def joining(room: Classroom) -> None:
     Live(lambda: {"join": class_board.how_to_join(room)}, seconds=2, always=True).place("join")
     if host.needs_code():
         why = "The old one stops working. Those who have joined stay in."
         st.button("Change the code", on_click=act, args=(room.change_code,), help=why)
 
 
-def learners(room: Room) -> None:
+def learners(room: Classroom) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Hand out my experiment", type="primary", on_click=act, args=(_hand_out, room))
         st.caption(f"As it is on your Train page: {_described()}.", width="stretch")
@@ -63,7 +63,7 @@ def learners(room: Room) -> None:
     live.place("learners", on_pick=stop)
 
 
-def challenge(room: Room) -> None:
+def challenge(room: Classroom) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if room.challenge and room.challenge.is_open:
             st.button(
@@ -85,19 +85,19 @@ def challenge(room: Room) -> None:
     _leaderboard(room)
 
 
-def downloads(room: Room) -> None:
+def downloads(room: Classroom) -> None:
     st.markdown("The places in every challenge. Test scores appear once a challenge has ended.")
     files.offer("Download challenges.csv", "challenges.csv", lambda: results.challenges_csv(room))
     st.markdown("Every run that the learners have kept.")
     files.offer("Download runs.csv", "runs.csv", lambda: results.runs_csv(room))
 
 
-def _hand_out(room: Room) -> None:
+def _hand_out(room: Classroom) -> None:
     room.hand_out(draft.current())
     st.toast("Everyone can now take it with one click.")
 
 
-def _leaderboard(room: Room) -> None:
+def _leaderboard(room: Classroom) -> None:
     if latest := room.challenge:
         live = Live(lambda: {"board": class_board.leaderboard(room, latest)}, 1.5, always=True)
         live.place("board")
@@ -111,7 +111,7 @@ def _described() -> str:
     return plain(f"{experiment.name} on {data_set(experiment.data).title}{size}")
 
 
-def _removal(room: Room) -> None:
+def _removal(room: Classroom) -> None:
     names = {each.id: each.nickname for each in room.learners}
     chosen = choice(st.multiselect, "Learners to remove", "removal", [], **listed(names))
     st.caption("Their runs, data, drawings and places are deleted. This cannot be undone.")

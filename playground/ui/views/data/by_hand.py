@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from playground.data.importing import Options, Understood
+from playground.data.importing import ImportedData, Options
 from playground.data.preprocessing.images import as_handwriting
 from playground.errors import PlaygroundError
 from playground.figures import pictures
@@ -109,7 +109,7 @@ def _offer(
         return
     inputs, labels = zip(*samples, strict=True)
     try:
-        found = Understood.of(np.stack(inputs), labels, features=features).checked(options)
+        found = ImportedData.of(np.stack(inputs), labels, features=features).checked(options)
     except PlaygroundError as error:
         st.info(plain(str(error)))
     else:

@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from playground.data import importing
-from playground.data.importing import Options, Understood
+from playground.data.importing import ImportedData, Options
 from playground.data.importing.columns import ChoiceError
 from playground.data.importing.imported_data import MAX_SIDE
 from playground.data.splits import stratified_order
@@ -45,7 +45,7 @@ def from_files() -> None:
         bar = st.progress(0.0, "Reading")
         try:
             with _readers:
-                result: Understood | PlaygroundError = importing.read(
+                result: ImportedData | PlaygroundError = importing.read(
                     [(file.name, file.getvalue()) for file in files],
                     options,
                     lambda share: bar.progress(min(share, 1), "Reading"),
@@ -65,9 +65,9 @@ def from_files() -> None:
         _preview(result)
 
 
-def _options(key: str, options: Options, result: Understood | PlaygroundError) -> None:
-    found = result if isinstance(result, Understood) else None
-    if isinstance(result, Understood | ChoiceError) and result.columns:
+def _options(key: str, options: Options, result: ImportedData | PlaygroundError) -> None:
+    found = result if isinstance(result, ImportedData) else None
+    if isinstance(result, ImportedData | ChoiceError) and result.columns:
         st.session_state[f"columns {key}"] = result.columns
     if columns := st.session_state.get(f"columns {key}"):
         st.selectbox(
@@ -104,7 +104,7 @@ def _options(key: str, options: Options, result: Understood | PlaygroundError) -
         )
 
 
-def offer(found: Understood, title: str) -> None:
+def offer(found: ImportedData, title: str) -> None:
     st.markdown(plain(found.summary()))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         title = st.text_input("Name", title, max_chars=60, width=260).strip() or title
@@ -114,7 +114,7 @@ def offer(found: Understood, title: str) -> None:
             st.switch_page("pages/train.py")
 
 
-def _preview(found: Understood) -> None:
+def _preview(found: ImportedData) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         show(_examples(found), "examples")
@@ -133,7 +133,7 @@ def _preview(found: Understood) -> None:
             st.dataframe(pd.DataFrame(found.left_out, columns=["What", "Why"]), hide_index=True)
 
 
-def _examples(found: Understood) -> str:
+def _examples(found: ImportedData) -> str:
     samples, rows = found.samples, []
     firsts = [np.flatnonzero(samples.labels == label)[:8] for label in range(len(found.classes))]
     if samples.inputs.ndim == 2:

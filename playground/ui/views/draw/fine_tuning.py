@@ -68,9 +68,9 @@ def teach(run: Run, picture: Picture | None) -> None:
 def _fine_tune(run: Run, own: Samples) -> None:
     before = run.latest()
     test = splits_of(before.experiment).test
-    after = lab().study(rpc.fine_tune, before, own)
+    after = lab().call_bulk(rpc.fine_tune, before, own)
     tuned = lab().adopt(after, f"{before.experiment.name}, fine-tuned")
-    on_own = [lab().ask(rpc.probabilities, model, own.inputs) for model in (before, after)]
+    on_own = [lab().call(rpc.probabilities, model, own.inputs) for model in (before, after)]
     report = [(f"Your samples ({len(own)})", *(f"{own.accuracy_of(each):.0%}" for each in on_own))]
     if not lab().hides_test(run.experiment.data.name):
         on_test = (test.accuracy_of(lab().test_probabilities(each)) for each in (run, tuned))

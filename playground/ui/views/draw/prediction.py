@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from playground.data.preprocessing.disturbance import Disturbance
-from playground.data.preprocessing.images import Found, Steps
+from playground.data.preprocessing.images import Detection, Steps
 from playground.errors import PlaygroundError
 from playground.figures import pictures, predictions
 from playground.figures.overview import path_through
@@ -75,7 +75,7 @@ def other_runs(run: Run) -> tuple[Run, ...]:
     return tuple(run for run in openable(chosen) if run.state)
 
 
-def read(model: Model, picture: Picture, probe: Probe) -> tuple[list[Found], np.ndarray]:
+def read(model: Model, picture: Picture, probe: Probe) -> tuple[list[Detection], np.ndarray]:
     source = model.data_set
     found = [
         replace(each, pixels=probe.disturbance.apply(each.pixels, source.brightest))
@@ -83,7 +83,7 @@ def read(model: Model, picture: Picture, probe: Probe) -> tuple[list[Found], np.
     ]
     if not found:
         raise PlaygroundError("There is no ink in this picture. Use a darker pen, or more light.")
-    return found, lab().ask(rpc.probabilities, model, np.stack([each.pixels for each in found]))
+    return found, lab().call(rpc.probabilities, model, np.stack([each.pixels for each in found]))
 
 
 def panels(
@@ -129,9 +129,9 @@ def _second_opinions(runs: tuple[Run, ...], picture: Picture, probe: Probe) -> s
     return pictures.table(("Run", "Prediction", "Confidence"), rows)
 
 
-def _view(view: str, model: Model, found: Found) -> str:
+def _view(view: str, model: Model, found: Detection) -> str:
     if view == "Layers":
-        return path_through(model, lab().ask(rpc.activations, model, found.pixels[None]))
+        return path_through(model, lab().call(rpc.activations, model, found.pixels[None]))
     image = pictures.raw(found.pixels, model.data_set.brightest)
     seen = pictures.heading(f"What the network sees: {image.width}×{image.height} pixels")
     seen += pictures.gallery([image], ["Click to look inside"], 168, picks=["inside"])

@@ -69,7 +69,7 @@ def show_tsne(model: Model, stage: Stage) -> None:
         places = features[:, :2] / (features[:, 0].std() or 1) * 1e-4
         bar = st.progress(0.0, "Running t-SNE")
         for done in range(TSNE_ROUNDS if count > 3 and features.any() else 0):
-            places = lab().study(rpc.tsne_round, features, places, done == 0)
+            places = lab().call_bulk(rpc.tsne_round, features, places, done == 0)
             bar.progress((done + 1) / TSNE_ROUNDS, "Running t-SNE")
         bar.empty()
         st.session_state.tsne = (model, stage), places
@@ -88,7 +88,7 @@ def _components(model: Model, stage: Stage, _picture: Picture | None) -> tuple[n
     inputs = splits_of(model.experiment).validation.inputs[: int(np.clip(most, 300, 1000))]
     own = np.array(subjects.own_inputs(model)).reshape(-1, *inputs.shape[1:])
     everything = np.concatenate([inputs, own], dtype=np.float32)
-    places = lab().study(rpc.principal_components, model, stage.name, everything, len(own))
+    places = lab().call_bulk(rpc.principal_components, model, stage.name, everything, len(own))
     return np.pad(places, [(0, 0), (0, max(0, 2 - places.shape[1]))]), len(inputs)
 
 

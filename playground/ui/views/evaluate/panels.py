@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from playground.analysis.metrics import Answers
+from playground.analysis.metrics import Predictions
 from playground.data.catalog import data_set
 from playground.data.splits import splits_of
 from playground.experiment import Experiment
@@ -53,14 +53,14 @@ def page(run: Run, step: int, view: str, top_row: DeltaGenerator) -> None:
         live.place("right", on_pick=partial(subjects.inspect, experiment))
 
 
-def answers_of(run: Run, step: int) -> Answers:
+def answers_of(run: Run, step: int) -> Predictions:
     """The test split is for the final weights only. Everything earlier is shown on validation."""
     if run.is_over and step == moments.LATEST and not lab().hides_test(run.experiment.data.name):
-        return Answers("test", splits_of(run.experiment).test, lab().test_probabilities(run))
+        return Predictions("test", splits_of(run.experiment).test, lab().test_probabilities(run))
     return moments.validation_answers(run, step)
 
 
-def summary(answers: Answers) -> str:
+def summary(answers: Predictions) -> str:
     low, high = answers.accuracy_interval()
     return (
         f'<span class="np-sum"><b>Accuracy {answers.accuracy:.2%}</b></span> on '
@@ -70,7 +70,7 @@ def summary(answers: Answers) -> str:
 
 
 def confusion(
-    experiment: Experiment, answers: Answers, as_shares: bool, cell: tuple[int, int] | None
+    experiment: Experiment, answers: Predictions, as_shares: bool, cell: tuple[int, int] | None
 ) -> Panels:
     classes = data_set(experiment.data).classes
     if cell is None or max(cell) >= len(classes):
@@ -89,9 +89,9 @@ def confusion(
     }
 
 
-def one_class(experiment: Experiment, answers: Answers, label: int) -> Panels:
+def one_class(experiment: Experiment, answers: Predictions, label: int) -> Panels:
     name = data_set(experiment.data).classes[label]
-    is_true, is_said = answers.samples.labels == label, answers.guesses == label
+    is_true, is_said = answers.samples.labels == label, answers.predicted == label
     missed, mistaken = (answers.surest_first(answers.wrong & each) for each in (is_true, is_said))
     precision, recall = map(_percent, answers.per_class()[label, :2])
     negatives = (
@@ -108,7 +108,7 @@ def one_class(experiment: Experiment, answers: Answers, label: int) -> Panels:
     }
 
 
-def mistakes(experiment: Experiment, answers: Answers) -> Panels:
+def mistakes(experiment: Experiment, answers: Predictions) -> Panels:
     classes = data_set(experiment.data).classes
     if not answers.wrong.any():
         return {"left": "It makes no mistakes on these samples."}
@@ -134,7 +134,7 @@ def mistakes(experiment: Experiment, answers: Answers) -> Panels:
     }
 
 
-def calibration(experiment: Experiment, answers: Answers) -> Panels:
+def calibration(experiment: Experiment, answers: Predictions) -> Panels:
     bins = answers.calibration()
     gap = np.average(np.abs(bins[:, 0] - bins[:, 1]), weights=bins[:, 2])
     text = (
@@ -154,7 +154,7 @@ def calibration(experiment: Experiment, answers: Answers) -> Panels:
 
 def _gallery(
     experiment: Experiment,
-    answers: Answers,
+    answers: Predictions,
     rows: np.ndarray,
     caption: str,
     most: int = MOST_IMAGES,
@@ -165,7 +165,7 @@ def _gallery(
     captions = (
         caption.format(
             true=source.classes[answers.samples.labels[row]],
-            guess=source.classes[answers.guesses[row]],
+            guess=source.classes[answers.predicted[row]],
             sure=f"{answers.confidence[row]:.0%}",
         )
         for row in shown
@@ -178,7 +178,7 @@ def _gallery(
     return subjects.gallery(experiment, answers.split, shown, captions, side) + more
 
 
-def _per_class(answers: Answers, classes: tuple[str, ...]) -> str:
+def _per_class(answers: Predictions, classes: tuple[str, ...]) -> str:
     rows = [
         (name, *map(_percent, shares), f"{count:,.0f}")
         for name, (*shares, count) in zip(classes, answers.per_class(), strict=True)

@@ -125,7 +125,7 @@ def apply(
     }
     weights = {"input/scale": np.ones(1), "input/offset": np.zeros(1), **unused, **weights}
     weights = {path: array.astype(np.float32) for path, array in weights.items()}
-    outputs = lab().ask(rpc.apply, architecture, weights, image[None].astype(np.float32))
+    outputs = lab().call(rpc.apply, architecture, weights, image[None].astype(np.float32))
     return architecture, weights, {name: values[0] for name, values in outputs.items()}
 
 

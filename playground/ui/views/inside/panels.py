@@ -13,7 +13,7 @@ from playground.figures import pictures, weights
 from playground.figures.explanations import evidence
 from playground.figures.overview import Unit, overview
 from playground.figures.sums import softmax_table, sums
-from playground.model.model import Model, Survey, Weights
+from playground.model.model import Model, UnitStats, Weights
 from playground.runs.run import Run
 from playground.ui.server.live_feed import Panels
 from playground.ui.state.user_state import Subject, lab, workspace
@@ -148,11 +148,11 @@ def view_options(model: Model, stage: Stage) -> tuple[str, int, int | None]:
 def panels(run: Run, focus: Focus) -> Panels:
     intact = run.model_at(focus.step)
     model, inputs = _without(intact, focus.off), focus.subject.pixels[None]
-    outputs = lab().ask(rpc.activations, model, inputs)
-    survey = moments.survey(run, focus.step)
+    outputs = lab().call(rpc.activations, model, inputs)
+    unit_stats = moments.unit_stats(run, focus.step)
     result: Panels = {
         "subject": _subject(intact, model, focus.subject, outputs["probabilities"][0]),
-        "overview": overview(model, outputs, (focus.stage.name, focus.unit), survey.dead),
+        "overview": overview(model, outputs, (focus.stage.name, focus.unit), unit_stats.dead),
     }
     if model.data_set.kind == "points":
         result["units"] = glimpses.boundary_and_units(model.experiment, model)[1]
@@ -161,9 +161,9 @@ def panels(run: Run, focus: Focus) -> Panels:
     if focus.view == "Weights":
         return result | _weights(model, focus)
     if focus.view == "Excited by":
-        return result | {"detail": _favourites(intact, survey, focus)}
+        return result | {"detail": _favourites(intact, unit_stats, focus)}
     label = int(outputs["probabilities"].argmax()) if focus.label is None else focus.label
-    explanation = lab().ask(rpc.explain, model, inputs[0], label)
+    explanation = lab().call(rpc.explain, model, inputs[0], label)
     title = pictures.heading(f"Evidence for {model.data_set.classes[label]}")
     return result | {"detail": title + evidence(model, inputs[0], explanation)}
 
@@ -187,7 +187,7 @@ def _subject(intact: Model, model: Model, subject: Subject, probabilities: np.nd
     truth = "" if subject.label is None else f" It is labelled {source.classes[subject.label]}."
     text = pictures.heading(f"The network says {says(probabilities)}.{truth}")
     if model != intact:
-        before = lab().ask(rpc.probabilities, intact, subject.pixels[None])[0]
+        before = lab().call(rpc.probabilities, intact, subject.pixels[None])[0]
         was, now = (moments.answers_on_validation(each) for each in (intact, model))
         text += pictures.table(
             ("", "All on", "Now"),
@@ -243,12 +243,12 @@ def _weights(model: Model, focus: Focus) -> Panels:
     }
 
 
-def _favourites(model: Model, survey: Survey, focus: Focus) -> str:
+def _favourites(model: Model, unit_stats: UnitStats, focus: Focus) -> str:
     samples = moments.surveyed_samples(model)
     among = f"the first {len(samples):,} test samples"
-    if survey.dead[focus.stage.name][focus.unit]:
+    if unit_stats.dead[focus.stage.name][focus.unit]:
         return f"It is dead: it gives zero for every one of {among}."
-    rows = survey.favourites[focus.stage.name][focus.unit]
+    rows = unit_stats.top_rows[focus.stage.name][focus.unit]
     captions = (model.data_set.classes[label] for label in samples.labels[rows])
     title = pictures.heading(f"Of {among}, these excite it most")
     return title + subjects.gallery(model.experiment, "test", rows, captions, 84)

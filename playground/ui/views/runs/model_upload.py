@@ -29,7 +29,9 @@ def importer() -> None:
                 file = read_file(upload, lab().data_name)
                 here = model_import.at_hand(lab().data_sets())
                 found = (
-                    [] if file.experiment else model_import.trials(file, name, lab().study, here)
+                    []
+                    if file.experiment
+                    else model_import.trials(file, name, lab().call_bulk, here)
                 )
             st.session_state["model-file"] = upload.file_id, file, found
         _, file, found = st.session_state["model-file"]

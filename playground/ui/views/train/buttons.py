@@ -46,7 +46,7 @@ def buttons(can_train: bool) -> None:
         width=90,
     )
     if run and is_going:
-        if run.status is Status.TRAINING and run.target == run.course.end:
+        if run.status is Status.TRAINING and run.target == run.phase.end:
             st.button("Pause", on_click=act, args=(lab().command, run, Run.pause), width=80)
         else:
             st.button(
@@ -99,7 +99,7 @@ def _step(command: Callable[[Run], None]) -> None:
     if space.run is None or space.run.is_over:
         start(paused=True)
     assert space.run
-    if space.run.target == space.run.course.end:
+    if space.run.target == space.run.phase.end:
         lab().command(space.run, Run.pause)
     lab().set_going(space.run, command)
 

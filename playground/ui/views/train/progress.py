@@ -60,9 +60,7 @@ def watch(run: Run | None, draft: Experiment) -> None:
 def _panels(run: Run | None, experiment: Experiment, choices: dict[str, Any]) -> Panels:
     options = choices.get("by") == "Per epoch", choices.get("log", False)
     if run:
-        curves = Curves(
-            run.history, run.steps_per_epoch, run.course.end, run.rate_changes, *options
-        )
+        curves = Curves(run.history, run.steps_per_epoch, run.phase.end, run.rate_changes, *options)
     else:
         curves = Curves(History(), 1, experiment.training.epochs, {}, *options)
     view, model = (
@@ -95,7 +93,7 @@ def _status(run: Run | None) -> str:
     else:
         facts, share = (
             [f"<b>{run.status}</b>", *map(escape, _facts(run))],
-            run.step / run.course.end,
+            run.step / run.phase.end,
         )
     bar = f'<div class="np-progress"><i style="width:{share:.1%}"></i></div>'
     note = run and (run.save_problem or run.note or hint_for(run))
@@ -108,17 +106,17 @@ def _facts(run: Run) -> list[str]:
         return ["it was trained elsewhere, so it has no curves"]
     if not run.step and run.status is Status.TRAINING:
         return [lab().workshop.waiting_for or "preparing the network"]
-    epochs = run.course.end // run.steps_per_epoch
+    epochs = run.phase.end // run.steps_per_epoch
     facts = [
         f"epoch {max(1, -(-run.step // run.steps_per_epoch))} of {epochs}",
-        f"step {run.step:,} of {run.course.end:,}",
+        f"step {run.step:,} of {run.phase.end:,}",
         f"on the {run.device}",
     ]
     if (accuracy := lab().test_accuracy(run)) is not None:
         return [f"test accuracy {accuracy:.2%}", *facts, f"{run.seconds:.1f} s of training"]
-    if run.status is Status.TRAINING and (speed := run.pace.steps_per_second(run.course)):
+    if run.status is Status.TRAINING and (speed := run.pace.steps_per_second(run.phase)):
         samples = speed * samples_per_epoch(run.experiment) / run.steps_per_epoch
-        left = (run.course.end - run.step) / speed
+        left = (run.phase.end - run.step) / speed
         facts += [
             f"{samples:,.0f} samples a second",
             f"{left:.0f} s left" if left < 100 else f"{left / 60:.0f} min left",
@@ -134,17 +132,17 @@ def _glimpse(run: Run, model: Model) -> str:
     """The first layer's weights, and some validation images with the network's predictions."""
     source, html = model.data_set, glimpses.first_weights(model)
     if run.preview is not None:
-        guesses = run.preview.argmax(axis=1)[:10]
-        samples = splits_of(run.experiment).validation[: len(guesses)]
-        wrong = guesses != samples.labels
+        predicted = run.preview.argmax(axis=1)[:10]
+        samples = splits_of(run.experiment).validation[: len(predicted)]
+        wrong = predicted != samples.labels
         captions = (
             source.classes[guess] + " ✗" * int(bad)
-            for guess, bad in zip(guesses, wrong, strict=True)
+            for guess, bad in zip(predicted, wrong, strict=True)
         )
         html += (
             '<div class="np-caption">Its predictions for some validation samples</div>'
             + subjects.gallery(
-                run.experiment, "validation", np.arange(len(guesses)), captions, 52, wrong
+                run.experiment, "validation", np.arange(len(predicted)), captions, 52, wrong
             )
         )
     return html

@@ -113,7 +113,7 @@ def _augmentation(experiment: Experiment) -> None:
     if experiment.augmentation.warps and source.is_here:
         originals = splits_of(experiment).training[:3].inputs
         with st.spinner("Making examples"):
-            variants = lab().ask(rpc.augmented, experiment, originals.repeat(4, axis=0))
+            variants = lab().call(rpc.augmented, experiment, originals.repeat(4, axis=0))
         variants[::4] = originals
         st.caption("Each row: an original, then three ways that the network may see it.")
         rows = (
