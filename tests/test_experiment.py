@@ -117,4 +117,4 @@ def test_what_cannot_be_trained_is_explained(experiment, message):
 @pytest.mark.parametrize("name", recipes())
 def test_every_recipe_is_valid_and_says_what_it_teaches(name):
     sizing.check(recipes()[name].experiment)
-    assert ". " in recipes()[name].lesson
+    assert ". " in str(recipes()[name].lesson)

@@ -34,7 +34,7 @@ def recipes() -> None:
     table.columns[0].no_wrap = True
     for name, recipe in all_recipes().items():
         parameters = architecture_of(recipe.experiment).parameters
-        table.add_row(name, recipe.experiment.data.name, f"{parameters:,}", recipe.lesson)
+        table.add_row(name, recipe.experiment.data.name, f"{parameters:,}", str(recipe.lesson))
     Console().print(table)
 
 

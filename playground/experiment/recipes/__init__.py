@@ -7,6 +7,7 @@ from pathlib import Path
 
 from playground.experiment.config import Experiment
 from playground.experiment.serialization import from_toml
+from playground.locale import Message
 
 DEFAULT = "small-cnn"
 
@@ -14,14 +15,14 @@ DEFAULT = "small-cnn"
 @dataclass(frozen=True)
 class Recipe:
     experiment: Experiment
-    lesson: str
+    lesson: Message
 
 
 def _read(path: Path) -> Recipe:
     content = path.read_bytes()
     comment = takewhile(lambda line: line.startswith("#"), content.decode().splitlines())
     lesson = " ".join(line.lstrip("# ") for line in comment)
-    return Recipe(from_toml(content).changed(name=path.stem), lesson)
+    return Recipe(from_toml(content).changed(name=path.stem), Message(lesson))
 
 
 @cache
