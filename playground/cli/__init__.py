@@ -8,7 +8,7 @@ from playground.cli import evaluate, export, predict, serve, train
 from playground.errors import PlaygroundError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-app.callback(invoke_without_command=True)(serve.serve)
+app.callback(invoke_without_command=True, help=serve.HELP)(serve.serve)
 for command in (
     train.recipes,
     train.train,

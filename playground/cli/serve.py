@@ -10,32 +10,35 @@ import typer
 from playground.cli.common import ClusterAddress
 from playground.errors import PlaygroundError
 from playground.limits import CLASSROOM, IN_CLASS
+from playground.locale import _
 
 PACKAGE = Path(__file__).parents[1]
 # A wheel carries app.py and its pages inside the package; a checkout has them beside it.
 APP = (PACKAGE / "web" if (PACKAGE / "web").is_dir() else PACKAGE.parent) / "app.py"
+HELP = _("Build a neural network and watch it learn. Without a command, this serves the app.")
 
 
 def serve(
     context: typer.Context,
     port: Annotated[
         int | None,
-        typer.Option(min=1, max=65535, help="By default, the first free port from 8501."),
+        typer.Option(min=1, max=65535, help=_("By default, the first free port from 8501.")),
     ] = None,
-    browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
+    browser: Annotated[bool, typer.Option(help=_("Open the app in a browser."))] = True,
     classroom: Annotated[
-        bool, typer.Option("--classroom", help="Let a class join from the local network.")
+        bool, typer.Option("--classroom", help=_("Let a class join from the local network."))
     ] = False,
-    join_code: Annotated[bool, typer.Option(help="Without it, anyone may join the class.")] = True,
+    join_code: Annotated[
+        bool, typer.Option(help=_("Without it, anyone may join the class."))
+    ] = True,
     host: Annotated[
-        str | None, typer.Option(help="The address that a class is served on. By default, all.")
+        str | None, typer.Option(help=_("The address that a class is served on. By default, all."))
     ] = None,
     public_url: Annotated[
-        str | None, typer.Option(help="Where learners reach the class, if through a proxy.")
+        str | None, typer.Option(help=_("Where learners reach the class, if through a proxy."))
     ] = None,
     cluster: ClusterAddress = None,
 ) -> None:
-    """Build a neural network and watch it learn. Without a command, this serves the app."""
     if not classroom and (host or public_url or not join_code):
         raise PlaygroundError("--host, --public-url and --no-join-code need --classroom. Add it.")
     if context.invoked_subcommand:

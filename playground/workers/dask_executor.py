@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from playground.data.catalog import data_set
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
+from playground.locale import Message
 from playground.workers import dask_worker, rpc
 
 try:
@@ -31,9 +32,26 @@ class DaskExecutor(Executor):
         self._client = self._connect()
         self._calls = ThreadPoolExecutor(MOST_LANES + 1, thread_name_prefix="cluster")
         self._devices: dict[str, list[str]] = {}  # by worker
-        self.workers: list[str] = list(self._client.nthreads())
+        self._statuses = self._ask_statuses()  # by worker
         self._closed = threading.Event()
-        threading.Thread(target=self._keep_count, daemon=True).start()
+        threading.Thread(target=self._watch_workers, daemon=True).start()
+
+    @property
+    def workers(self) -> list[str]:
+        """The addresses of those that take calls now."""
+        return [worker for worker, status in self._statuses.items() if status == "running"]
+
+    @property
+    def problem(self) -> Message | None:
+        """Why the cluster cannot train, if it cannot."""
+        if self.workers:
+            return None
+        if "paused" in self._statuses.values():
+            return Message(
+                "Dask has paused the cluster's workers, as they are near their memory limit. "
+                "Start them again with a higher --memory-limit."
+            )
+        return Message("The cluster has no workers. Start one with `dask worker`.")
 
     def lanes(self) -> list[Executor]:
         """Itself, once for each slice that it can take at a time."""
@@ -62,8 +80,9 @@ class DaskExecutor(Executor):
             ) from None
         except (OSError, CancelledError):
             raise PlaygroundError(
-                f"The connection to the cluster at {self._address} was lost. "
-                "Start its scheduler again, then press Train further."
+                "The connection to the cluster at {address} was lost. "
+                "Start its scheduler again, then press Train further.",
+                address=self._address,
             ) from None
 
     def _answer(self, call: Callable[[], Any], files: list[Path], on: str | None = None) -> Any:
@@ -79,7 +98,9 @@ class DaskExecutor(Executor):
         if isinstance(answer, PlaygroundError):
             raise answer
         if isinstance(answer, Exception):
-            raise PlaygroundError(f"The engine failed ({answer}). The worker's log has details.")
+            raise PlaygroundError(
+                "The engine failed ({reason}). The worker's log has details.", reason=str(answer)
+            )
         return answer
 
     def _run(self, on: str | None, function: Callable[..., Any], *arguments: object) -> Any:
@@ -94,10 +115,14 @@ class DaskExecutor(Executor):
             self._devices[worker] = self._answer(rpc.devices, [], worker or None)
         return max((self._devices[worker] for worker in workers), key=len)
 
-    def _keep_count(self) -> None:
+    def _ask_statuses(self) -> dict[str, str]:
+        workers = self._client.scheduler_info(n_workers=-1)["workers"]
+        return {address: worker["status"] for address, worker in workers.items()}
+
+    def _watch_workers(self) -> None:
         while not self._closed.wait(1):
             with suppress(Exception):  # the next call will report a lost connection
-                self.workers = list(self._client.nthreads())
+                self._statuses = self._ask_statuses()
 
     def _connect(self) -> Any:
         if self._address.startswith("tls:") and not distributed.Security().tls_client_cert:
@@ -108,8 +133,10 @@ class DaskExecutor(Executor):
             return distributed.Client(self._address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise PlaygroundError(
-                f"No Dask scheduler answers at {self._address} ({error}). Start one with "
-                "`dask scheduler`, and give the address exactly as it prints it."
+                "No Dask scheduler answers at {address} ({reason}). Start one with "
+                "`dask scheduler`, and give the address exactly as it prints it.",
+                address=self._address,
+                reason=str(error),
             ) from None
 
 

@@ -34,5 +34,5 @@ def keep(name: str, content: bytes) -> None:
 
 
 def _path(name: str) -> Path:
-    folder, _, file = name.partition("/")
+    folder, file = name.split("/")
     return paths.folder(folder) / file

@@ -79,11 +79,17 @@ class ProcessExecutor(Executor):
             if isinstance(answer, PlaygroundError):
                 raise answer
             if isinstance(answer, Exception):
-                raise PlaygroundError(f"The engine failed ({answer}). Details are in {self._log}.")
+                raise PlaygroundError(
+                    "The engine failed ({reason}). Details are in {log}.",
+                    reason=str(answer),
+                    log=str(self._log),
+                )
             return answer
         raise PlaygroundError(
-            f"The engine was killed {ATTEMPTS} times in a row, most likely for lack of memory. "
-            f"Try a smaller network or batch. Details are in {self._log}."
+            "The engine was killed {count} times in a row, most likely for lack of memory. "
+            "Try a smaller network or batch. Details are in {log}.",
+            count=ATTEMPTS,
+            log=str(self._log),
         )
 
     def _raise_successor(self) -> None:

@@ -15,6 +15,10 @@ from playground.model.model import Explanation, Model, UnitStats, Weights
 from playground.model.train_state import Phase, SliceResult, TrainState
 
 
+class GpuError(PlaygroundError):
+    """The GPU cannot do this. The same call with the device "CPU" may well succeed."""
+
+
 def call(name: str, *arguments: object) -> object:
     return pkgutil.resolve_name(name)(*arguments)
 

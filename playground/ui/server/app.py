@@ -16,6 +16,7 @@ from starlette.routing import Route
 
 from playground.classroom.classroom import Classroom
 from playground.errors import PlaygroundError
+from playground.locale import _
 from playground.ui.server import addresses as links
 from playground.ui.server import resources as host
 from playground.ui.server.auth import AuthMiddleware
@@ -24,7 +25,7 @@ from playground.ui.server.live_feed import serve_feed
 
 
 @asynccontextmanager
-async def lifespan(_: object) -> AsyncIterator[None]:
+async def lifespan(app: object) -> AsyncIterator[None]:
     try:
         workshop, room = host.workshop(), host.room()
     except PlaygroundError as error:
@@ -40,9 +41,12 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 
 def _announce(room: Classroom) -> None:
-    print(f"\n  Learners join at:    {links.join_link(room)}")
-    print(f"  The teacher's link:  {links.teacher_link(room)}")
-    print("  Keep the teacher's link off the projector.\n", flush=True)
+    lines = [
+        _("Learners join at:    {link}", link=links.join_link(room)),
+        _("The teacher's link:  {link}", link=links.teacher_link(room)),
+        _("Keep the teacher's link off the projector."),
+    ]
+    print("", *lines, sep="\n  ", end="\n\n", flush=True)
     if host.OPEN_BROWSER in os.environ:
         threading.Timer(0.5, webbrowser.open, [links.teacher_link(room)]).start()
 
@@ -60,7 +64,7 @@ def _import_ahead() -> None:
             importlib.import_module(module)
 
 
-async def _plotly(_: Request) -> FileResponse:
+async def _plotly(request: Request) -> FileResponse:
     path = files("plotly") / "package_data" / "plotly.min.js"
     return FileResponse(str(path), headers={"Cache-Control": "max-age=86400"})
 
