@@ -10,6 +10,7 @@ from playground.data.dataset import DIGITS, DataSet
 from playground.data.samples import TrainAndTest
 from playground.errors import PlaygroundError
 from playground.experiment import Data
+from playground.locale import Message
 
 
 def _kept(read: Callable[[], TrainAndTest]) -> Callable[[Data, int], TrainAndTest]:
@@ -19,8 +20,10 @@ def _kept(read: Callable[[], TrainAndTest]) -> Callable[[Data, int], TrainAndTes
 
 DATA_SETS = {
     "mnist": DataSet(
-        "MNIST digits",
-        "By Yann LeCun, Corinna Cortes and Christopher Burges, from NIST's data. CC BY-SA 3.0.",
+        Message("MNIST digits"),
+        Message(
+            "By Yann LeCun, Corinna Cortes and Christopher Burges, from NIST's data. CC BY-SA 3.0."
+        ),
         "ink",
         (28, 28, 1),
         DIGITS,
@@ -28,8 +31,10 @@ DATA_SETS = {
         _kept(images.mnist),
     ),
     "digits": DataSet(
-        "8×8 digits",
-        "By E. Alpaydin and C. Kaynak (UCI Machine Learning Repository), from scikit-learn.",
+        Message("8×8 digits"),
+        Message(
+            "By E. Alpaydin and C. Kaynak (UCI Machine Learning Repository), from scikit-learn."
+        ),
         "ink",
         (8, 8, 1),
         DIGITS,
@@ -38,8 +43,8 @@ DATA_SETS = {
         brightest=16,
     ),
     "fashion-mnist": DataSet(
-        "Fashion-MNIST",
-        "By Han Xiao, Kashif Rasul and Roland Vollgraf, Zalando Research. MIT licence.",
+        Message("Fashion-MNIST"),
+        Message("By Han Xiao, Kashif Rasul and Roland Vollgraf, Zalando Research. MIT licence."),
         "photo",
         (28, 28, 1),
         (
@@ -59,8 +64,8 @@ DATA_SETS = {
         files=images.FASHION_FILES,
     ),
     "cifar-10": DataSet(
-        "CIFAR-10 photos",
-        "By Alex Krizhevsky, Vinod Nair and Geoffrey Hinton.",
+        Message("CIFAR-10 photos"),
+        Message("By Alex Krizhevsky, Vinod Nair and Geoffrey Hinton."),
         "photo",
         (32, 32, 3),
         ("airplane", "car", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"),
@@ -81,12 +86,14 @@ def data_set(data: Data) -> DataSet:
     found = DATA_SETS.get(data.name) or user_datasets.find(data.name)
     if found is None and user_datasets.is_own(data.name):
         raise PlaygroundError(
-            f"data.name: {data.name} is someone's own data. Add the same file on the Data page."
+            "data.name: this is someone's own data, which is not on this computer. "
+            "Add the same file on the Data page."
         )
     if found is None:
         raise PlaygroundError(
-            f"data.name: there is no data set {data.name!r:.40}. "
-            f"Choose one of {', '.join(DATA_SETS)}."
+            "data.name: there is no data set {name!r:.40}. Choose one of {names}.",
+            name=data.name,
+            names=", ".join(DATA_SETS),
         )
     if "points" in found.settings:
         found = replace(found, size=data.points)

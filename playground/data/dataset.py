@@ -7,6 +7,7 @@ from playground.data.downloads import RemoteFile
 from playground.data.samples import TrainAndTest
 from playground.experiment import Data
 from playground.experiment.layers import Shape
+from playground.locale import Text
 
 DIGITS = tuple("0123456789")
 Kind = Literal["ink", "photo", "points", "table"]  # handwriting, other images, 2 features, or more
@@ -16,8 +17,8 @@ Kind = Literal["ink", "photo", "points", "table"]  # handwriting, other images, 
 class DataSet:
     """What a data set is, known without loading it."""
 
-    title: str
-    credit: str
+    title: Text
+    credit: Text
     kind: Kind
     shape: Shape
     classes: tuple[str, ...]

@@ -34,13 +34,17 @@ def download(files: Sequence[RemoteFile], report: Callable[[float], object]) -> 
                     report(min((done + len(content)) / total, 1))
         except (OSError, http.client.HTTPException) as error:
             raise PlaygroundError(
-                f"Could not download {file.url} ({getattr(error, 'reason', error)}). "
-                f"Connect to the internet and try again, or put a copy in {file.path.parent}."
+                "Could not download {url} ({reason}). Connect to the internet and try again, or "
+                "put a copy in {folder}.",
+                url=file.url,
+                reason=str(getattr(error, "reason", error)),
+                folder=str(file.path.parent),
             ) from None
         if hashlib.md5(content, usedforsecurity=False).hexdigest() != file.md5:
             raise PlaygroundError(
-                f"{file.url} arrived damaged. If this network has a sign-in page, "
-                "sign in first. Then try again."
+                "{url} arrived damaged. If this network has a sign-in page, sign in first. Then "
+                "try again.",
+                url=file.url,
             )
         with paths.replacing(file.path) as draft:
             draft.write_bytes(content)

@@ -38,11 +38,14 @@ def check(experiment: Experiment) -> None:
     architecture_of(experiment).check(experiment.training.batch_size)
     if generated_count(experiment) > limits().generated_digits:
         raise PlaygroundError(
-            f"In a class, a run can have {limits().generated_digits:,} generated digits. "
-            "Choose fewer, under Augmentation."
+            "In a class, a run can have {most:,} generated digits. Choose fewer, under "
+            "Augmentation.",
+            most=limits().generated_digits,
         )
     if (steps := total_steps(experiment)) > MAX_STEPS:
         raise PlaygroundError(
-            f"training.epochs: this run would take {steps:,} steps, and the limit is "
-            f"{MAX_STEPS:,}. Use fewer epochs or a larger batch."
+            "training.epochs: this run would take {steps:,} steps, and the limit is {most:,}. Use "
+            "fewer epochs or a larger batch.",
+            steps=steps,
+            most=MAX_STEPS,
         )

@@ -51,16 +51,20 @@ def _with_generated(data: Data, seed: int, count: int) -> Selection:
 def split(data: Data, seed: int) -> Splits:
     source = data_set(data)
     if source.missing_files:
-        raise PlaygroundError(f"{source.title} is not on this computer yet. Download it first.")
+        raise PlaygroundError(
+            "{title} is not on this computer yet. Download it first.", title=source.title
+        )
     if not source.is_here:
-        raise PlaygroundError(f"{source.title} is not on this computer. Add it on the Data page.")
+        raise PlaygroundError(
+            "{title} is not on this computer. Add it on the Data page.", title=source.title
+        )
     try:
         pool, test = source.load(data, seed)
     except (OSError, EOFError, ValueError, tarfile.TarError, zlib.error, zipfile.BadZipFile):
         raise PlaygroundError(
-            f"The copy of {source.title} is damaged. "
-            f"Delete {source.stored_at or source.files[0].path.parent}, "
-            "and add or download it again."
+            "The copy of {title} is damaged. Delete {path}, and add or download it again.",
+            title=source.title,
+            path=str(source.stored_at or source.files[0].path.parent),
         ) from None
     training_size, validation_size = split_sizes(data)
     rng = np.random.default_rng(seed)

@@ -14,6 +14,7 @@ from playground import paths
 from playground.data.dataset import DataSet, Kind
 from playground.data.samples import Samples, TrainAndTest
 from playground.errors import PlaygroundError
+from playground.locale import Message, in_english
 
 FORMAT = 1
 NAME = re.compile("(own-[0-9a-f]{12})(-[0-9a-z]{1,12})?")  # its content's hash, and its owner
@@ -41,7 +42,8 @@ def renamed_for(owner: str, name: str) -> str:
 
 
 def description(source: DataSet) -> dict[str, Any]:
-    return {name: getattr(source, name) for name in Description.model_fields}
+    fields = {name: getattr(source, name) for name in Description.model_fields}
+    return fields | {"title": in_english(source.title)}
 
 
 def name_for(about: Description, train: Samples, test: Samples) -> str:
@@ -66,7 +68,7 @@ def store(about: Description, train: Samples, test: Samples, owner: str = "") ->
         remember(name, about.model_dump())
     except OSError as error:
         raise PlaygroundError(
-            f"Could not store the data ({error.strerror}). Free some disk space."
+            "Could not store the data ({reason}). Free some disk space.", reason=error.strerror
         ) from None
     return name
 
@@ -101,7 +103,7 @@ def _described(path: Path) -> DataSet:
     arrays = path.with_suffix(".npz")
     about = dict(Description.model_validate_json(path.read_bytes()))
     return DataSet(
-        credit="Your own data.", load=lambda *_: _arrays(arrays), stored_at=arrays, **about
+        credit=Message("Your own data."), load=lambda *_: _arrays(arrays), stored_at=arrays, **about
     )
 
 

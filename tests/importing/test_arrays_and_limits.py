@@ -46,7 +46,7 @@ def test_npz_and_idx_give_the_same_data():
     for found in read(content.getvalue(), "a.npz"), importing.read(files, Options()):
         assert np.array_equal(found.samples.inputs, DIGITS.inputs) and found.is_test.sum() == 50
         assert np.array_equal(found.samples.labels, DIGITS.labels)
-    with pytest.raises(PlaygroundError, match="test labels is missing"):
+    with pytest.raises(PlaygroundError, match="no test labels"):
         importing.read(files[:3], Options())
 
 

@@ -83,7 +83,7 @@ def test_whatever_is_left_out_is_listed_with_its_reason():
     )
     found = read(table.to_csv(index_label="Id"))
     assert (len(found.samples), len(found.classes), len(found.features)) == (147, 3, 4)
-    assert found.left_out == [
+    assert [(str(what), str(why)) for what, why in found.left_out] == [
         ("Column Id", "It only numbers the rows."),
         ("Column notes", "It holds text."),
         ("Row 5", "Its sepal width is missing, or not a number."),

@@ -9,6 +9,7 @@ import numpy as np
 from playground.data.dataset import DataSet
 from playground.data.samples import Samples, TrainAndTest
 from playground.experiment import Data
+from playground.locale import Message
 
 Points = tuple[np.ndarray, np.ndarray]  # positions (count, 2) and labels (count,)
 Pattern = Callable[[int, Data, np.random.Generator], Points]
@@ -17,7 +18,7 @@ POINT_SETS: dict[str, DataSet] = {}
 
 
 def point_set(
-    title: str, settings: tuple[str, ...] = ("points", "noise"), **differences: Any
+    title: Message, settings: tuple[str, ...] = ("points", "noise"), **differences: Any
 ) -> Callable[[Pattern], Pattern]:
     """Lists a pattern as a data set, under its function's name."""
 
@@ -28,7 +29,8 @@ def point_set(
             test = pattern(TEST_POINTS, data, np.random.default_rng([2]))
             return Samples.of(*train), Samples.of(*test)
 
-        usual = DataSet(title, "Generated on this computer.", "points", (2,), ("A", "B"), 0, load)
+        credit = Message("Generated on this computer.")
+        usual = DataSet(title, credit, "points", (2,), ("A", "B"), 0, load)
         POINT_SETS[pattern.__name__] = replace(usual, settings=settings, **differences)
         return pattern
 
@@ -36,7 +38,7 @@ def point_set(
 
 
 @point_set(
-    "Simulated tumours",
+    Message("Simulated tumours"),
     settings=("points",),
     classes=("benign", "malignant"),
     features=("age (scaled)", "tumour size"),
@@ -46,28 +48,28 @@ def tumours(count: int, data: Data, rng: np.random.Generator) -> Points:
     return (rng.standard_normal((count, 2)) + 3) * (labels[:, None] + 1), labels
 
 
-@point_set("Moons")
+@point_set(Message("Moons"))
 def moons(count: int, data: Data, rng: np.random.Generator) -> Points:
     from sklearn.datasets import make_moons  # slow to import, and the first page can do without
 
     return make_moons(count, noise=data.noise, random_state=rng.integers(2**31))
 
 
-@point_set("Circles")
+@point_set(Message("Circles"))
 def circles(count: int, data: Data, rng: np.random.Generator) -> Points:
     from sklearn.datasets import make_circles
 
     return make_circles(count, noise=data.noise, factor=0.45, random_state=rng.integers(2**31))
 
 
-@point_set("XOR")
+@point_set(Message("XOR"))
 def xor(count: int, data: Data, rng: np.random.Generator) -> Points:
     positions = rng.uniform(-1, 1, (count, 2))
     labels = positions[:, 0] * positions[:, 1] < 0
     return positions + rng.normal(0, data.noise / 2, (count, 2)), labels
 
 
-@point_set("Spirals")
+@point_set(Message("Spirals"))
 def spirals(count: int, data: Data, rng: np.random.Generator) -> Points:
     labels = np.arange(count) % 2
     radius = np.sqrt(rng.uniform(0.005, 1, count))  # the root spreads points evenly along an arm
@@ -75,7 +77,7 @@ def spirals(count: int, data: Data, rng: np.random.Generator) -> Points:
     return positions + rng.normal(0, data.noise / 3, (count, 2)), labels
 
 
-@point_set("Blobs", settings=("points", "noise", "classes"))
+@point_set(Message("Blobs"), settings=("points", "noise", "classes"))
 def blobs(count: int, data: Data, rng: np.random.Generator) -> Points:
     labels = np.arange(count) % data.classes
     centres = _on_circle(2 * np.pi * labels / data.classes)

@@ -112,13 +112,16 @@ def _is_clutter(entry: Entry) -> bool:
 
 def _check(entries: list[Entry]) -> None:
     if len(entries) > MAX_FILES:
-        raise PlaygroundError(f"It has over {MAX_FILES:,} files, which is the limit. Use fewer.")
+        raise PlaygroundError(
+            "It has over {most:,} files, which is the limit. Use fewer.", most=MAX_FILES
+        )
     if any(each.size > MAX_BYTES for each in entries):
         raise PlaygroundError(
-            f"A file is over {MAX_BYTES / 1e9:.0f} GB, which is the limit. Use a part of it."
+            "A file is over {most:.0f} GB, which is the limit. Use a part of it.",
+            most=MAX_BYTES / 1e9,
         )
     if sum(each.size for each in entries) > limits().unpacked_bytes:
         raise PlaygroundError(
-            f"Unpacked it is over {limits().unpacked_bytes / 1e6:,.0f} MB, which is the limit. "
-            "Use a part of it."
+            "Unpacked it is over {most:,.0f} MB, which is the limit. Use a part of it.",
+            most=limits().unpacked_bytes / 1e6,
         )

@@ -11,6 +11,14 @@ from playground.data.idx import read_header
 from playground.data.importing.archives import Entry, in_zip
 from playground.data.importing.imported_data import ImportedData, check_size
 from playground.errors import PlaygroundError
+from playground.locale import Message
+
+ARRAYS = {
+    "x_train": Message("training samples"),
+    "y_train": Message("training labels"),
+    "x_test": Message("test samples"),
+    "y_test": Message("test labels"),
+}
 
 
 def is_idx(entry: Entry) -> bool:
@@ -29,7 +37,7 @@ def read_idx(entries: list[Entry]) -> ImportedData:
                 array = np.frombuffer(file.read(math.prod(shape)), np.uint8).reshape(shape)
         except (OSError, EOFError, ValueError):
             raise PlaygroundError(
-                f"{entry.path.name} is damaged or cut short. Download it again."
+                "{name} is damaged or cut short. Download it again.", name=entry.path.name
             ) from None
         part = "test" if re.search("t10k|test", entry.path.name.lower()) else "train"
         key = f"{'y' if array.ndim == 1 else 'x'}_{part}"
@@ -38,11 +46,7 @@ def read_idx(entries: list[Entry]) -> ImportedData:
                 "It holds the IDX files of several data sets. Give just one's four."
             )
         arrays[key] = array
-    return _imported(
-        arrays,
-        {"x": "images", "y": "labels"},
-        "The IDX file of {part} {what} is missing. Give all four files.",
-    )
+    return _imported(arrays)
 
 
 def read_npz(entry: Entry) -> ImportedData:
@@ -70,24 +74,24 @@ def read_npz(entry: Entry) -> ImportedData:
                     arrays[key] = np.lib.format.read_array(stream, allow_pickle=False)
             except ValueError:
                 raise PlaygroundError(
-                    f"{key} is damaged, or holds Python objects, which are not read. "
-                    "Save it as numbers or strings."
+                    "{name} is damaged, or holds Python objects, which are not read. Save it as "
+                    "numbers or strings.",
+                    name=key,
                 ) from None
-    return _imported(
-        arrays,
-        {"x": "x", "y": "y"},
-        "It has no array {what}_{part}. Save it with the keys x_train, y_train, x_test and y_test.",
-    )
+    return _imported(arrays)
 
 
-def _imported(arrays: dict[str, np.ndarray], words: dict[str, str], missing: str) -> ImportedData:
+def _imported(arrays: dict[str, np.ndarray]) -> ImportedData:
     parts = [
         part for part in ("train", "test") if f"x_{part}" in arrays or f"y_{part}" in arrays
     ] or ["train"]
-    for part in parts:
-        for letter, what in words.items():
-            if f"{letter}_{part}" not in arrays:
-                raise PlaygroundError(missing.format(part=part, what=what))
+    for key in (f"{letter}_{part}" for part in parts for letter in "xy"):
+        if key not in arrays:
+            raise PlaygroundError(
+                "It has no {what}. Give IDX files of both images and labels, or arrays with "
+                "the keys x_train, y_train, x_test and y_test.",
+                what=ARRAYS[key],
+            )
     inputs, labels = (
         [tidy(arrays[f"{letter}_{part}"]) for part in parts]
         for letter, tidy in (("x", _inputs), ("y", _labels))
@@ -95,8 +99,11 @@ def _imported(arrays: dict[str, np.ndarray], words: dict[str, str], missing: str
     for part, x, y in zip(parts, inputs, labels, strict=True):
         if len(x) != len(y):
             raise PlaygroundError(
-                f"The {part} part has {len(x):,} samples but {len(y):,} labels. "
-                "Check that they belong together."
+                "x_{part} has {samples:,} samples but y_{part} has {labels:,} labels. "
+                "Check that they belong together.",
+                part=part,
+                samples=len(x),
+                labels=len(y),
             )
     if len({each.shape[1:] for each in inputs}) > 1:
         raise PlaygroundError(
@@ -121,8 +128,10 @@ def _inputs(array: np.ndarray) -> np.ndarray:
         or 0 in array.shape[1:]
     ):
         raise PlaygroundError(
-            f"The samples are {array.dtype} of shape {array.shape}. Give numbers: a row for each "
-            "sample, or images as (count, height, width), with 1 or 3 channels last if any."
+            "The samples are {kind} of shape {shape}. Give numbers: a row for each sample, or "
+            "images as (count, height, width), with 1 or 3 channels last if any.",
+            kind=str(array.dtype),
+            shape=str(array.shape),
         )
     if (
         array.ndim == 2

@@ -7,6 +7,7 @@ import pandas as pd
 from playground.data.importing.imported_data import MAX_CLASSES
 from playground.data.importing.layout import MISSING, NUMBER, Layout
 from playground.errors import PlaygroundError
+from playground.locale import Message
 
 LABEL_NAMES = (
     "label",
@@ -32,14 +33,6 @@ CLEAR_POINT = _CLEAR.replace("<point>", r"\.").replace("<group>", ",")
 CLEAR_COMMA = _CLEAR.replace("<point>", ",").replace("<group>", r"\.")
 
 
-class ChoiceError(PlaygroundError):
-    """The user has to say which column holds the labels."""
-
-    def __init__(self, message: str, columns: list[str]) -> None:
-        super().__init__(message)
-        self.columns = columns
-
-
 def names_of(layout: Layout) -> list[str]:
     given = [*(layout.header or ()), *[""] * layout.width][: layout.width]
     names = [" ".join(name.split())[:60] or f"column {n + 1}" for n, name in enumerate(given)]
@@ -58,7 +51,11 @@ def column_named(name: str, names: list[str]) -> int:
             return spellings.index(wanted)
     if name.isdecimal() and 1 <= int(name) <= len(names):
         return int(name) - 1
-    raise PlaygroundError(f"There is no column {name!r:.40}. Choose from {', '.join(names):.200}.")
+    raise PlaygroundError(
+        "There is no column {name!r:.40}. Choose from {names:.200}.",
+        name=name,
+        names=", ".join(names),
+    )
 
 
 def is_missing(column: pd.Series) -> pd.Series:
@@ -85,14 +82,8 @@ def guess_label(table: pd.DataFrame, names: list[str], has_header: bool) -> int:
     if len(likely) == 1:
         return likely[0]
     if not few:
-        raise ChoiceError(
-            "No column looks like labels. Add one that names each row's class.",
-            [names[n] for n in table.columns],
-        )
-    raise ChoiceError(
-        "It is not clear which column holds the labels. Choose it.",
-        [names[n] for n in table.columns],
-    )
+        raise PlaygroundError("No column looks like labels. Add one that names each row's class.")
+    raise PlaygroundError("It is not clear which column holds the labels. Choose it.")
 
 
 def as_numbers(table: pd.DataFrame, names: list[str], separator: str) -> pd.DataFrame:
@@ -102,23 +93,32 @@ def as_numbers(table: pd.DataFrame, names: list[str], separator: str) -> pd.Data
     )
     numeric = [n for n in cells.columns if cells[n].str.fullmatch(NUMBER.pattern).mean() > 0.3]
 
-    def example(pattern: str) -> str | None:
+    def example(pattern: str) -> Message | None:
         for column in numeric:
             if len(found := cells[column][cells[column].str.fullmatch(pattern)]):
-                return f"{table[column][found.index[0]]} in row {found.index[0]}, {names[column]}"
+                row = int(found.index[0])
+                return Message(
+                    "{cell:.40} in row {row}, {column}",
+                    cell=table[column][row],
+                    row=row,
+                    column=names[column],
+                )
         return None
 
     comma, point = example(CLEAR_COMMA), example(CLEAR_POINT)
     if comma and point:
         raise PlaygroundError(
-            f"It has both decimal commas ({comma}) and decimal points ({point}). "
-            "Use one kind throughout."
+            "It has both decimal commas ({comma}) and decimal points ({point}). Use one kind "
+            "throughout.",
+            comma=comma,
+            point=point,
         )
     doubt = example(r"[-+]?\d+[.,]\d{3}" if separator == ";" else r"[-+]?\d+,\d{3}")
     if doubt and not (comma or point):
         raise PlaygroundError(
-            f"{doubt} could have a decimal mark or a thousands separator. Save the table with "
-            "commas between cells, decimal points, and no thousands separators."
+            "{doubt} could have a decimal mark or a thousands separator. Save the table with "
+            "commas between cells, decimal points, and no thousands separators.",
+            doubt=doubt,
         )
     grouping, decimal = (".", ",") if comma else (",", ".")
 

@@ -13,10 +13,11 @@ from PIL import Image
 from playground.data.importing.archives import ZIP_DAMAGE, Entry
 from playground.data.importing.imported_data import (
     ImportedData,
-    Options,
+    LeftOut,
     Report,
     check_size,
 )
+from playground.data.importing.questions import Options
 from playground.data.preprocessing.images import (
     PICTURE_TYPES,
     as_handwriting,
@@ -25,6 +26,7 @@ from playground.data.preprocessing.images import (
     open_picture,
 )
 from playground.errors import PlaygroundError
+from playground.locale import Message
 
 SPLIT_NAME = re.compile(
     r"(?:^|[-_ ])(train|test|val)(?:ing|id|idation)?(?:$|[-_ \d]|set|data)", re.I
@@ -39,12 +41,16 @@ def is_picture(entry: Entry) -> bool:
 
 
 def read(entries: list[Entry], options: Options, report: Report) -> ImportedData:
-    left_out = [
-        (str(each.path), "It is not a picture.") for each in entries if not is_picture(each)
+    left_out: LeftOut = [
+        (str(each.path), Message("It is not a picture."))
+        for each in entries
+        if not is_picture(each)
     ]
     places = _places([each for each in entries if is_picture(each)])
     left_out += [
-        (str(each.path), "It is not in a class's folder.") for each, at in places.items() if not at
+        (str(each.path), Message("It is not in a class's folder."))
+        for each, at in places.items()
+        if not at
     ]
     pictures = {each: place for each, place in places.items() if place}
     if not pictures:
@@ -58,7 +64,7 @@ def read(entries: list[Entry], options: Options, report: Report) -> ImportedData
     inputs = np.empty((len(pictures), *shape), np.uint8)
     kept: list[tuple[str, str]] = []
     for done, (entry, result) in enumerate(_load_all(list(pictures), shape, options.ink)):
-        if isinstance(result, str):
+        if isinstance(result, Message):
             left_out.append((str(entry.path), result))
         else:
             inputs[len(kept)] = result
@@ -95,8 +101,9 @@ def _places(pictures: list[Entry]) -> dict[Entry, tuple[str, str] | None]:
     inner = [frozenset(path[0] for path in below.values() if path) for below in tops.values()]
     if len(inner) > 1 and len(set(inner)) == 1 and len(inner[0]) > 1:
         raise PlaygroundError(
-            f"The folders {', '.join(tops):.80} all hold the same folders, so either could be the "
-            "classes. Keep one folder for each class, inside train and test if you like."
+            "The folders {names:.80} all hold the same folders, so either could be the classes. "
+            "Keep one folder for each class, inside train and test if you like.",
+            names=", ".join(tops),
         )
     return places | {each: ("train", path[0]) for each, path in paths.items() if path}
 
@@ -130,14 +137,14 @@ def _shape(pictures: list[Entry], options: Options) -> tuple[int, int, int]:
 
 def _load_all(
     pictures: list[Entry], shape: tuple[int, int, int], is_ink: bool
-) -> Iterator[tuple[Entry, np.ndarray | str]]:
-    def load(entry: Entry) -> np.ndarray | str:
+) -> Iterator[tuple[Entry, np.ndarray | Message]]:
+    def load(entry: Entry) -> np.ndarray | Message:
         try:
             if is_ink:
                 return np.rint(as_handwriting(_open(entry), shape[0]) * 255)
             return fitted(_open(entry, 4 * shape[0]), shape)
         except PlaygroundError as error:
-            return str(error)
+            return error.message
 
     # Threads pay for large photos, where the decoder does the work; for small ones they cost.
     if sum(each.size for each in pictures) < 20_000 * len(pictures):
@@ -149,7 +156,7 @@ def _load_all(
 
 def _open(entry: Entry, *longest_side: int) -> Image.Image:
     if entry.size > MAX_PICTURE_BYTES:
-        raise PlaygroundError(f"It is over {MAX_PICTURE_BYTES / 1e6:.0f} MB.")
+        raise PlaygroundError("It is over {most:.0f} MB.", most=MAX_PICTURE_BYTES / 1e6)
     try:
         with entry.open() as file:
             content = file.read()

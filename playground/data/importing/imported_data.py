@@ -12,9 +12,11 @@ import numpy as np
 
 from playground.data import user_datasets
 from playground.data.dataset import Kind
+from playground.data.importing.questions import Options, Question
 from playground.data.samples import Samples, TrainAndTest
 from playground.errors import PlaygroundError
 from playground.limits import limits
+from playground.locale import Message, Text, _, ngettext
 
 MAX_CLASSES = 100
 MAX_SIDE = 128
@@ -22,16 +24,7 @@ LEAST_PER_CLASS = 3  # one for each split
 TEST_SHARE = 0.2
 
 Report = Callable[[float], object]
-
-
-@dataclass(frozen=True)
-class Options:
-    size: int | None = None  # the side that pictures are brought to
-    colour: bool | None = None
-    ink: bool = False  # whether the images are handwriting
-    label: str | None = None  # a column's name, or its number
-    features: tuple[str, ...] = ()
-    only_to_score: bool = False  # then even one sample of one class will do
+LeftOut = list[tuple[Text, Message]]  # what, and why
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +35,8 @@ class ImportedData:
     features: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()  # of a table: all of them, and the one that holds the labels
     label: str = ""
-    left_out: list[tuple[str, str]] = field(default_factory=list)  # what, and why
+    left_out: LeftOut = field(default_factory=list)
+    questions: tuple[Question, ...] = ()  # what was guessed or answered, and can be corrected
     is_ink: bool = False
     is_resizable: bool = False
 
@@ -57,8 +51,10 @@ class ImportedData:
             usual[class_key(spellings[number])] = _tidy(spellings[number])
         if len(usual) > MAX_CLASSES:
             raise PlaygroundError(
-                f"It has {len(usual):,} different labels, and the limit is {MAX_CLASSES}. "
-                "Check that these are the labels."
+                "It has {count:,} different labels, and the limit is {most}. Check that these are "
+                "the labels.",
+                count=len(usual),
+                most=MAX_CLASSES,
             )
         keys = sorted(
             usual,
@@ -68,6 +64,11 @@ class ImportedData:
         return cls(Samples.of(inputs, numbers[which]), tuple(usual[key] for key in keys), **more)
 
     @property
+    def encoding(self) -> str | None:
+        """What its text or its names were decoded with; None if that made no difference."""
+        return next((each.answer for each in self.questions if each.option == "encoding"), None)
+
+    @property
     def kind(self) -> Kind:
         if self.samples.inputs.ndim == 4:
             return "ink" if self.is_ink else "photo"
@@ -75,9 +76,13 @@ class ImportedData:
 
     def checked(self, options: Options) -> "ImportedData":
         inputs = self.samples.inputs
+        if not len(inputs) and self.left_out:
+            what, why = self.left_out[0]
+            raise PlaygroundError(
+                "No samples could be read from it. {what}: {why}", what=what, why=why
+            )
         if not len(inputs):
-            first = " ".join(f"{what}: {why}" for what, why in self.left_out[:1])
-            raise PlaygroundError(f"No samples could be read from it. {first}".strip())
+            raise PlaygroundError("There are no samples in it. Check that it is the right one.")
         if inputs.dtype != np.uint8 and not np.isfinite(inputs).all():
             raise PlaygroundError(
                 "Some values are missing or infinite. Fill them in, or remove those samples."
@@ -86,8 +91,9 @@ class ImportedData:
             inputs.min() < 0 or max(inputs.shape[1:3]) > MAX_SIDE or min(inputs.shape[1:3]) < 2
         ):
             raise PlaygroundError(
-                f"Images need sides of 2 to {MAX_SIDE} pixels, and no negative values. "
-                "Resize them, and leave them unscaled."
+                "Images need sides of 2 to {most} pixels, and no negative values. Resize them, and "
+                "leave them unscaled.",
+                most=MAX_SIDE,
             )
         if options.ink and (
             inputs.ndim != 4 or inputs.shape[1:] != (inputs.shape[1], inputs.shape[1], 1)
@@ -106,16 +112,18 @@ class ImportedData:
     def _check_classes(self) -> None:
         if len(self.classes) < 2:
             raise PlaygroundError(
-                f"It has only one class, {self.classes[0]!r:.40}. "
-                "A network needs two or more to tell apart."
+                "It has only one class, {name!r:.40}. A network needs two or more to tell apart.",
+                name=self.classes[0],
             )
         labels = self.samples.labels if self.is_test is None else self.samples.labels[~self.is_test]
         counts = np.bincount(labels, minlength=len(self.classes))
         if counts.min() < LEAST_PER_CLASS:
             raise PlaygroundError(
-                f"The class {self.classes[counts.argmin()]!r:.40} has {counts.min()} to learn "
-                "from, and needs at least "
-                f"{LEAST_PER_CLASS} samples. Add some, remove it, or check its spelling."
+                "The class {name!r:.40} has {count} to learn from, and needs at least {least} "
+                "samples. Add some, remove it, or check its spelling.",
+                name=self.classes[counts.argmin()],
+                count=int(counts.min()),
+                least=LEAST_PER_CLASS,
             )
 
     @cached_property
@@ -128,11 +136,31 @@ class ImportedData:
         )
 
     def summary(self) -> str:
-        shape = self.samples.inputs.shape
-        what = f"rows, with {self.label or 'labels'} to be told from {_some(self.features)}"
-        if len(shape) == 4:
-            what = f"{'colour' if shape[3] == 3 else 'grey'} images of {shape[1]}×{shape[2]}"
-        return f"{shape[0]:,} {what}. Classes: {_some(self.classes)}."
+        count, *shape = self.samples.inputs.shape
+        classes = _some(self.classes)
+        if len(shape) == 1:
+            return ngettext(
+                "{count:,} row, with {label} to be told from {features}. Classes: {classes}.",
+                "{count:,} rows, with {label} to be told from {features}. Classes: {classes}.",
+                count,
+                label=self.label or _("labels"),
+                features=_some(self.features),
+                classes=classes,
+            )
+        values = {"height": shape[0], "width": shape[1], "classes": classes}
+        if shape[2] == 3:
+            return ngettext(
+                "{count:,} colour image of {height}×{width}. Classes: {classes}.",
+                "{count:,} colour images of {height}×{width}. Classes: {classes}.",
+                count,
+                **values,
+            )
+        return ngettext(
+            "{count:,} grey image of {height}×{width}. Classes: {classes}.",
+            "{count:,} grey images of {height}×{width}. Classes: {classes}.",
+            count,
+            **values,
+        )
 
     def split(self) -> TrainAndTest:
         rest, test = self.split_rows()
@@ -171,8 +199,10 @@ class ImportedData:
 def check_size(size: float) -> None:
     if size > limits().sample_bytes:
         raise PlaygroundError(
-            f"Its samples would take {size / 1e6:,.0f} MB, and the limit is "
-            f"{limits().sample_bytes / 1e6:,.0f} MB. Use fewer or smaller ones."
+            "Its samples would take {size:,.0f} MB, and the limit is {most:,.0f} MB. Use fewer or "
+            "smaller ones.",
+            size=size / 1e6,
+            most=limits().sample_bytes / 1e6,
         )
 
 
@@ -188,9 +218,8 @@ def _has_light_paper(images: np.ndarray) -> bool:
 
 
 def _some(names: Sequence[str], most: int = 12) -> str:
-    return ", ".join(names[:most]) + (
-        f" and {len(names) - most:,} more" if len(names) > most else ""
-    )
+    first, more = ", ".join(names[:most]), len(names) - most
+    return _("{names} and {more:,} more", names=first, more=more) if more > 0 else first
 
 
 def _tidy(label: str) -> str:

@@ -74,7 +74,7 @@ def layout_of(entry: Entry) -> Layout:
     width = _usual_width(rows)
     if width > MAX_COLUMNS:
         raise PlaygroundError(
-            f"It has over {MAX_COLUMNS:,} columns, which is the limit. Use fewer."
+            "It has over {most:,} columns, which is the limit. Use fewer.", most=MAX_COLUMNS
         )
     # A title or a note above the table leaves most of its row empty.
     used = sum(
@@ -143,7 +143,8 @@ def _sheet_as_text(entry: Entry) -> Entry:
     with entry.open() as file, zipfile.ZipFile(file) as archive:
         if sum(each.size for each in in_zip(archive)) > MAX_SHEET_BYTES:
             raise PlaygroundError(
-                f"Unpacked, the spreadsheet is over {MAX_SHEET_BYTES / 1e6:.0f} MB. Save it as CSV."
+                "Unpacked, the spreadsheet is over {most:.0f} MB. Save it as CSV.",
+                most=MAX_SHEET_BYTES / 1e6,
             )
     try:
         with entry.open() as file:
@@ -157,8 +158,8 @@ def _sheet_as_text(entry: Entry) -> Entry:
     }
     if len(filled) > 1:
         raise PlaygroundError(
-            f"It has several sheets with tables ({', '.join(filled):.80}). "
-            "Save the one with the data as CSV."
+            "It has several sheets with tables ({names:.80}). Save the one with the data as CSV.",
+            names=", ".join(filled),
         )
     content = (
         next(iter(filled.values()), pd.DataFrame())

@@ -12,16 +12,17 @@ import pandas as pd
 from playground.data.importing.archives import Entry
 from playground.data.importing.columns import (
     LABEL_NAMES,
-    ChoiceError,
     as_numbers,
     column_named,
     guess_label,
     is_missing,
     names_of,
 )
-from playground.data.importing.imported_data import ImportedData, Options, Report, check_size
+from playground.data.importing.imported_data import ImportedData, LeftOut, Report, check_size
 from playground.data.importing.layout import Layout, layout_of
+from playground.data.importing.questions import Reading
 from playground.errors import PlaygroundError
+from playground.locale import Message
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".xlsx")
 PIXEL_NAME = re.compile(r"(pixel|pix|px|p)?[_ ]?\d+(x\d+)?", re.IGNORECASE)
@@ -29,31 +30,31 @@ ROW_NUMBER_NAME = re.compile(
     r"id|index|no\.?|#|unnamed: 0|row.?(number|no)|.*[ _]id|(?-i:.*[a-z]I[dD])", re.IGNORECASE
 )
 MAX_FEATURE_CELLS = 20_000_000
-LeftOut = list[tuple[str, str]]
 
 
-def read(entry: Entry, options: Options, report: Report) -> ImportedData:
+def read(entry: Entry, reading: Reading, report: Report) -> ImportedData:
     try:
         with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
             layout = layout_of(entry)
-            pixels = _pixel_columns(layout, options)
+            pixels = _pixel_columns(layout, reading)
             return (
-                _pixel_table(layout, *pixels, report).checked(options)
+                _pixel_table(layout, *pixels, report).checked(reading.options)
                 if pixels
-                else _feature_table(layout, options, report)
+                else _feature_table(layout, reading, report)
             )
     except UnicodeDecodeError:
         raise PlaygroundError('It is not UTF-8 text. Save it again as "CSV UTF-8".') from None
     except (pd.errors.ParserError, pd.errors.ParserWarning, csv.Error) as error:
         detail = str(error).rpartition(": ")[2].strip()
         raise PlaygroundError(
-            f"Its rows are uneven ({detail}). Look for a stray separator or quote mark."
+            "Its rows are uneven ({detail}). Look for a stray separator or quote mark.",
+            detail=detail,
         ) from None
 
 
-def _pixel_columns(layout: Layout, options: Options) -> tuple[int, list[int]] | None:
+def _pixel_columns(layout: Layout, reading: Reading) -> tuple[int, list[int]] | None:
     """The label's column and the pixels' columns, if this is a table of square images."""
-    names = names_of(layout)
+    names, options = names_of(layout), reading.options
     filled = [
         n
         for n in range(layout.width)
@@ -83,13 +84,19 @@ def _pixel_columns(layout: Layout, options: Options) -> tuple[int, list[int]] | 
                 "Use the training file."
             )
         if len(likely) != 1:
-            raise ChoiceError(
-                "Either end could hold the labels. Choose the label column.",
-                [names[n] for n in ends],
-            )
+            _ask_label(reading, [names[n] for n in ends], None)
+            raise PlaygroundError("Either end could hold the labels. Choose the label column.")
         label = likely[0]
     pixels = [n for n in named if n != label]
-    return (label, pixels) if is_square(len(pixels)) else None
+    if not is_square(len(pixels)):
+        return None
+    _ask_label(reading, [names[n] for n in sorted({filled[0], label, filled[-1]})], names[label])
+    return label, pixels
+
+
+def _ask_label(reading: Reading, columns: list[str], answer: str | None) -> None:
+    prompt = Message("Which column holds the labels?")
+    reading.ask("label", prompt, {name: name for name in columns}, answer)
 
 
 def _numbers_rows(layout: Layout, column: int) -> bool:
@@ -137,13 +144,14 @@ def _pixel_table(layout: Layout, label: int, pixels: list[int], report: Report) 
     return ImportedData.of(np.concatenate(images), np.concatenate(labels), left_out=left_out)
 
 
-def _feature_table(layout: Layout, options: Options, report: Report) -> ImportedData:
-    chunks, names = [], names_of(layout)
+def _feature_table(layout: Layout, reading: Reading, report: Report) -> ImportedData:
+    chunks, names, options = [], names_of(layout), reading.options
     for chunk, share in layout.chunks(as_text=True):
         chunks.append(chunk)
         if sum(each.size for each in chunks) > MAX_FEATURE_CELLS:
             raise PlaygroundError(
-                f"It has over {MAX_FEATURE_CELLS:,} cells, which is the limit. Use a part of it."
+                "It has over {most:,} cells, which is the limit. Use a part of it.",
+                most=MAX_FEATURE_CELLS,
             )
         report(share / 2)
     table = pd.concat(chunks).fillna("").apply(lambda column: column.str.strip())
@@ -155,11 +163,14 @@ def _feature_table(layout: Layout, options: Options, report: Report) -> Imported
         raise PlaygroundError(
             "The table has a header but no rows. Check that it is the right file."
         )
+    columns = [names[n] for n in filled]
+    _ask_label(reading, columns, None)
     label = (
         column_named(options.label, names)
         if options.label
         else guess_label(table[filled], names, bool(layout.header))
     )
+    _ask_label(reading, columns, names[label])
 
     left_out: LeftOut = []
     wanted = [column_named(name, names) for name in options.features] or [
@@ -167,22 +178,23 @@ def _feature_table(layout: Layout, options: Options, report: Report) -> Imported
     ]
     if label in wanted:
         raise PlaygroundError(
-            f"{names[label]} cannot be both the label and a feature. Leave it out of the features."
+            "{column} cannot be both the label and a feature. Leave it out of the features.",
+            column=names[label],
         )
     numbers = as_numbers(table[wanted], names, layout.separator)
     for column in wanted:
         is_text = numbers[column].notna().sum() <= (~is_missing(table[column])).sum() / 2
         if is_text and options.features:
             raise PlaygroundError(
-                f"The column {names[column]} holds text. Features must be numbers."
+                "The column {column} holds text. Features must be numbers.", column=names[column]
             )
         if is_text or (
             not options.features and _numbers_rows(layout, column) and table[column].is_unique
         ):
             left_out.append(
                 (
-                    f"Column {names[column]}",
-                    "It holds text." if is_text else "It only numbers the rows.",
+                    Message("Column {name}", name=names[column]),
+                    Message("It holds text.") if is_text else Message("It only numbers the rows."),
                 )
             )
             del numbers[column]
@@ -193,18 +205,19 @@ def _feature_table(layout: Layout, options: Options, report: Report) -> Imported
     features = [names[n] for n in numbers.columns]
     values = numbers.to_numpy(float)
     keep = _whole_rows(table, layout, label, ~(np.abs(values) < 1e30), features, left_out)
-    columns = tuple(names[n] for n in filled)
     try:
         return ImportedData.of(
             values[keep],
             table[label][keep],
             features=tuple(features),
-            columns=columns,
+            columns=tuple(columns),
             label=names[label],
             left_out=left_out,
         ).checked(options)
     except PlaygroundError as error:  # another label column may be the remedy
-        raise ChoiceError(f"With {names[label]} as the label: {error}", list(columns)) from None
+        raise PlaygroundError(
+            "With {column} as the label: {reason}", column=names[label], reason=error.message
+        ) from None
 
 
 def _whole_rows(
@@ -222,10 +235,12 @@ def _whole_rows(
     faulty = unlabelled | too_long | gaps.any(axis=1)
     for row in np.flatnonzero(faulty):
         if too_long[row]:
-            reason = "It has more cells than the others."
+            reason = Message("It has more cells than the others.")
         elif unlabelled[row]:
-            reason = "It has no label."
+            reason = Message("It has no label.")
         else:
-            reason = f"Its {names[gaps[row].argmax()]} is missing, or not a number."
-        left_out.append((f"Row {table.index[row]}", reason))
+            reason = Message(
+                "Its {column} is missing, or not a number.", column=names[gaps[row].argmax()]
+            )
+        left_out.append((Message("Row {number}", number=int(table.index[row])), reason))
     return ~faulty

@@ -62,7 +62,9 @@ class Detection:
 
 def open_picture(file: Path | IO[bytes], longest_side: int = LONGEST_SIDE) -> Image.Image:
     """Upright, of a handy size, and in 8-bit RGB or RGBA."""
-    too_large = PlaygroundError(f"It has over {MAX_MEGAPIXELS} megapixels. Crop it or shrink it.")
+    too_large = PlaygroundError(
+        "It has over {most} megapixels. Crop it or shrink it.", most=MAX_MEGAPIXELS
+    )
     try:
         with (
             warnings.catch_warnings(action="ignore"),
@@ -81,7 +83,7 @@ def open_picture(file: Path | IO[bytes], longest_side: int = LONGEST_SIDE) -> Im
     except Image.DecompressionBombError:
         raise too_large from None
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
-        raise PlaygroundError(f"{error.strerror}. Check the path.") from None
+        raise PlaygroundError("{reason}. Check the path.", reason=error.strerror) from None
     except (OSError, SyntaxError, ValueError, EOFError, RuntimeError):
         raise PlaygroundError("It is damaged, or not a picture. Save it as PNG or JPEG.") from None
     if picture.mode.startswith(("I", "F")):  # Pillow would clip these at 255, not scale them
@@ -96,7 +98,9 @@ def open_picture(file: Path | IO[bytes], longest_side: int = LONGEST_SIDE) -> Im
 def prepare(picture: Image.Image, source: DataSet, steps: Steps = ALL_STEPS) -> list[Detection]:
     """Each digit in reading order, and none for a blank page; or, for photos, the whole picture."""
     if not source.is_image:
-        raise PlaygroundError(f"This model reads {source.title}, which are not pictures.")
+        raise PlaygroundError(
+            "This model reads {title}, which are not pictures.", title=source.title
+        )
     if source.kind == "photo":
         pixels = fitted(picture, source.shape).astype(np.float32) * (source.brightest / 255)
         return [Detection((0, 0, *picture.size), pixels)]

@@ -86,7 +86,8 @@ def _pieces(ink: np.ndarray) -> list[Component]:
     numbers = [number for number, side in enumerate(sides) if side > speck]
     if len(numbers) > MAX_PIECES:
         raise PlaygroundError(
-            f"There are over {MAX_PIECES} separate marks in this picture. Crop it to the number."
+            "There are over {most} separate marks in this picture. Crop it to the number.",
+            most=MAX_PIECES,
         )
     return [
         Component(np.argwhere(labels[places[n]] == n + 1) + _corner(places[n]) + _corner(used))
