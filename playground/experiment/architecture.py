@@ -8,18 +8,18 @@ from functools import cached_property
 from playground.errors import PlaygroundError
 from playground.experiment.layers import Conv, Dense, Layer, Shape
 from playground.limits import limits
+from playground.locale import _
 
 # Training keeps three float32 numbers an output: before and after the activation, and a gradient.
 BYTES_PER_OUTPUT = 12
 
 
 class LayerError(PlaygroundError):
-    def __init__(self, index: int, reason: str) -> None:
-        super().__init__(index, reason)
-        self.index, self.reason = index, reason
+    """A fault in the layer at `index`. Its sentence calls that {number}, counting from 1."""
 
-    def __str__(self) -> str:
-        return f"Layer {self.index + 1}: {self.reason}."
+    def __init__(self, key: str, /, *, index: int = 0, **values: object) -> None:
+        super().__init__(key, number=index + 1, **values)
+        self.index = index
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,10 @@ class Stage:
     @property
     def title(self) -> str:
         if self.name == "output":
-            return "Output"
-        return f"{self.name.removeprefix('layer')}. {self.layer.summary()}"
+            return _("Output")
+        return _(
+            "{number}. {layer}", number=self.name.removeprefix("layer"), layer=self.layer.summary()
+        )
 
 
 @dataclass(frozen=True)
@@ -70,20 +72,25 @@ class Architecture:
         for index, layer in enumerate((*self.layers, output)):
             if layer.needs_maps and len(shape) != 3:
                 raise LayerError(
-                    index,
-                    f"it works on images, but gets a row of {shape[0]} numbers: "
-                    "remove it, or move it to where the data is still an image",
+                    "Layer {number}: it works on images, but gets a row of {length} numbers: "
+                    "remove it, or move it to where the data is still an image.",
+                    index=index,
+                    length=shape[0],
                 )
             try:
                 output_shape = layer.output_shape(shape)
             except PlaygroundError as error:
-                raise LayerError(index, str(error)) from None
+                raise LayerError(
+                    "Layer {number}: {reason}", index=index, reason=error.message
+                ) from None
             parameters += layer.parameters(shape)
             if parameters > limits().parameters:
                 raise LayerError(
-                    index,
-                    f"it brings the network to {parameters:,} parameters, and the limit is "
-                    f"{limits().parameters:,}: use fewer units or filters, or pool before it",
+                    "Layer {number}: it brings the network to {parameters:,} parameters, and the "
+                    "limit is {limit:,}: use fewer units or filters, or pool before it.",
+                    index=index,
+                    parameters=parameters,
+                    limit=limits().parameters,
                 )
             if field and (window := layer.window()):
                 field, spacing = field + (window[0] - 1) * spacing, spacing * window[1]
@@ -128,19 +135,28 @@ class Architecture:
         if needed > limits().batch_bytes:
             sizes = [math.prod(stage.output_shape) for stage in self.stages]
             raise LayerError(
-                sizes.index(max(sizes)),
-                f"a batch of {batch_size:,} needs {needed / 1e6:,.0f} MB for the layers' outputs, "
-                f"and the limit is {limits().batch_bytes / 1e6:,.0f} MB: "
-                "use a smaller batch, or fewer filters here",
+                "Layer {number}: a batch of {batch:,} needs {needed:,.0f} MB for the layers' "
+                "outputs, and the limit is {limit:,.0f} MB: use a smaller batch, or fewer "
+                "filters here.",
+                index=sizes.index(max(sizes)),
+                batch=batch_size,
+                needed=needed / 1e6,
+                limit=limits().batch_bytes / 1e6,
             )
-        costs, most = [stage.multiply_adds for stage in self.stages], limits()
-        for what, work, limit, remedy in (
-            ("sample", sum(costs), most.sample_multiply_adds, "use fewer filters, or pool sooner"),
-            ("batch", sum(costs) * batch_size, most.batch_multiply_adds, "use a smaller batch"),
-        ):
-            if work > limit:
-                raise LayerError(
-                    costs.index(max(costs)),
-                    f"one {what} takes {work / 1e6:,.1f} million multiply-adds, and the limit in "
-                    f"a class is {limit / 1e6:,.0f} million: {remedy}",
-                )
+        costs = [stage.multiply_adds for stage in self.stages]
+        if sum(costs) > limits().sample_multiply_adds:
+            raise LayerError(
+                "Layer {number}: one sample takes {work:,.1f} million multiply-adds, and the "
+                "limit in a class is {limit:,.0f} million: use fewer filters, or pool sooner.",
+                index=costs.index(max(costs)),
+                work=sum(costs) / 1e6,
+                limit=limits().sample_multiply_adds / 1e6,
+            )
+        if sum(costs) * batch_size > limits().batch_multiply_adds:
+            raise LayerError(
+                "Layer {number}: one batch takes {work:,.1f} million multiply-adds, and the "
+                "limit in a class is {limit:,.0f} million: use a smaller batch.",
+                index=costs.index(max(costs)),
+                work=sum(costs) * batch_size / 1e6,
+                limit=limits().batch_multiply_adds / 1e6,
+            )

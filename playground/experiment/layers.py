@@ -8,37 +8,41 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 from pydantic import Field
 
 from playground.errors import PlaygroundError
-from playground.experiment.settings import OneOf, Settings
+from playground.experiment.settings import OneOf, Settings, Usual
+from playground.locale import N_, Message, _
 
 Shape = tuple[int, ...]  # (height, width, channels) for maps, (length,) for a row of numbers
 KerasLayer = tuple[str, dict[str, Any]]  # a class in keras.layers, and its arguments
 
 BATCH_NORM_EPSILON = 1e-3  # Keras's
 ACTIVATIONS = {
-    "relu": "ReLU",
-    "leaky_relu": "Leaky ReLU",
-    "gelu": "GELU",
-    "tanh": "Tanh",
-    "sigmoid": "Sigmoid",
-    "none": "None",
+    "relu": Message("ReLU"),
+    "leaky_relu": Message("Leaky ReLU"),
+    "gelu": Message("GELU"),
+    "tanh": Message("Tanh"),
+    "sigmoid": Message("Sigmoid"),
+    "none": Message("None"),
 }
 Activation = Annotated[
     str,
     OneOf(ACTIVATIONS),
-    Field(title="Activation", description="The bend that lets layers add up to more than a line."),
+    Field(
+        title=N_("Activation"),
+        description=N_("The bend that lets layers add up to more than a line."),
+    ),
 ]
 PoolMode = Annotated[
     str,
-    OneOf({"max": "Max", "average": "Average"}),
-    Field(title="Keep", description="Whether the largest value is kept, or the average."),
+    OneOf({"max": Message("Max"), "average": Message("Average")}),
+    Field(title=N_("Keep"), description=N_("Whether the largest value is kept, or the average.")),
 ]
 
 
 class Layer(Settings):
     """By default a layer keeps its input's shape and learns nothing."""
 
-    title: ClassVar[str]
-    explanation: ClassVar[str]
+    title: ClassVar[Message]
+    explanation: ClassVar[Message]
     needs_maps: ClassVar[bool] = False
     kind: str  # its name in links and files
 
@@ -67,36 +71,48 @@ class Layer(Settings):
 
 
 class Conv(Layer):
-    title = "Convolution"
-    explanation = "Slides small filters over the image; each makes a map of where it matches."
+    title = Message("Convolution")
+    explanation = Message(
+        "Slides small filters over the image; each makes a map of where it matches."
+    )
     needs_maps = True
 
     kind: Literal["conv"] = "conv"
     filters: int = Field(
-        16, ge=1, le=512, title="Filters", description="How many patterns it looks for."
+        16, ge=1, le=512, title=N_("Filters"), description=N_("How many patterns it looks for.")
     )
-    size: int = Field(3, ge=1, le=11, title="Size", description="A filter's side, in pixels.")
-    stride: int = Field(1, ge=1, le=4, title="Stride", description="How far a filter moves.")
-    padding: Annotated[str, OneOf({"valid": "None", "same": "Zeros"})] = Field(
-        "valid", title="Padding", description="A border of zeros lets filters reach the edge."
+    size: int = Field(
+        3, ge=1, le=11, title=N_("Size"), description=N_("A filter's side, in pixels.")
+    )
+    stride: int = Field(
+        1, ge=1, le=4, title=N_("Stride"), description=N_("How far a filter moves.")
+    )
+    padding: Annotated[str, OneOf({"valid": Message("None"), "same": Message("Zeros")})] = Field(
+        "valid",
+        title=N_("Padding"),
+        description=N_("A border of zeros lets filters reach the edge."),
     )
     activation: Activation = "relu"
 
     def summary(self) -> str:
-        stride = f" /{self.stride}" if self.stride > 1 else ""
-        return f"Conv {self.filters}@{self.size}×{self.size}{stride}"
+        if self.stride > 1:
+            return _("Conv {filters}@{size}×{size} /{stride}", **dict(self))
+        return _("Conv {filters}@{size}×{size}", **dict(self))
 
     def in_keras(self) -> KerasLayer:
         window = {"kernel_size": self.size, "strides": self.stride, "padding": self.padding}
         return "Conv2D", {"filters": self.filters, **window}
 
     def output_shape(self, shape: Shape) -> Shape:
-        height, width, _ = shape
+        height, width = shape[:2]
         lost = self.size - 1 if self.padding == "valid" else 0
         if lost >= min(height, width):
             raise PlaygroundError(
-                f"a {self.size}×{self.size} filter does not fit this {height}×{width} input: "
-                "use padding, or remove a pooling layer"
+                "a {size}×{size} filter does not fit this {height}×{width} input: "
+                "use padding, or remove a pooling layer.",
+                size=self.size,
+                height=height,
+                width=width,
             )
         sides = (math.ceil((side - lost) / self.stride) for side in (height, width))
         return (*sides, self.filters)
@@ -120,16 +136,20 @@ class Conv(Layer):
 
 
 class Pool(Layer):
-    title = "Pooling"
-    explanation = "Shrinks each map by keeping one number from every small square."
+    title = Message("Pooling")
+    explanation = Message("Shrinks each map by keeping one number from every small square.")
     needs_maps = True
 
     kind: Literal["pool"] = "pool"
     mode: PoolMode = "max"
-    size: int = Field(2, ge=2, le=8, title="Size", description="A square's side, in pixels.")
+    size: int = Field(
+        2, ge=2, le=8, title=N_("Size"), description=N_("A square's side, in pixels.")
+    )
 
     def summary(self) -> str:
-        return f"{self.mode.title()} pool {self.size}×{self.size}"
+        if self.mode == "max":
+            return _("Max pool {size}×{size}", size=self.size)
+        return _("Average pool {size}×{size}", size=self.size)
 
     def in_keras(self) -> KerasLayer:
         return f"{self.mode.title()}Pooling2D", {"pool_size": self.size}
@@ -138,8 +158,11 @@ class Pool(Layer):
         height, width, channels = shape
         if self.size > min(height, width):
             raise PlaygroundError(
-                f"a {self.size}×{self.size} square does not fit this {height}×{width} input: "
-                "remove this layer, or use padding in an earlier one"
+                "a {size}×{size} square does not fit this {height}×{width} input: "
+                "remove this layer, or use padding in an earlier one.",
+                size=self.size,
+                height=height,
+                width=width,
             )
         return height // self.size, width // self.size, channels
 
@@ -148,15 +171,15 @@ class Pool(Layer):
 
 
 class GlobalPool(Layer):
-    title = "Global pooling"
-    explanation = "Boils each whole map down to one number."
+    title = Message("Global pooling")
+    explanation = Message("Boils each whole map down to one number.")
     needs_maps = True
 
     kind: Literal["global_pool"] = "global_pool"
     mode: PoolMode = "average"
 
     def summary(self) -> str:
-        return f"Global {self.mode}"
+        return _("Global max") if self.mode == "max" else _("Global average")
 
     def in_keras(self) -> KerasLayer:
         return f"Global{self.mode.title()}Pooling2D", {}
@@ -169,17 +192,17 @@ class GlobalPool(Layer):
 
 
 class Dense(Layer):
-    title = "Dense"
-    explanation = "Every unit weighs all the numbers that come in, and adds them up."
+    title = Message("Dense")
+    explanation = Message("Every unit weighs all the numbers that come in, and adds them up.")
 
     kind: Literal["dense"] = "dense"
     units: int = Field(
-        32, ge=1, le=4096, title="Units", description="How many weighted sums it makes."
+        32, ge=1, le=4096, title=N_("Units"), description=N_("How many weighted sums it makes.")
     )
     activation: Activation = "relu"
 
     def summary(self) -> str:
-        return f"Dense {self.units}"
+        return _("Dense {units}", units=self.units)
 
     def in_keras(self) -> KerasLayer:
         return "Dense", {"units": self.units}
@@ -198,30 +221,38 @@ class Dense(Layer):
 
 
 class Dropout(Layer):
-    title = "Dropout"
-    explanation = "Silences random units, only while training, so that none is relied on too much."
+    title = Message("Dropout")
+    explanation = Message(
+        "Silences random units, only while training, so that none is relied on too much."
+    )
 
     kind: Literal["dropout"] = "dropout"
-    rate: float = Field(
-        0.25, ge=0, le=0.9, title="Rate", description="The share of units silenced at each step."
+    rate: Annotated[float, Usual((0.1, 0.2, 0.25, 0.3, 0.4, 0.5))] = Field(
+        0.25,
+        ge=0,
+        le=0.9,
+        title=N_("Rate"),
+        description=N_("The share of units silenced at each step."),
     )
 
     def summary(self) -> str:
-        return f"Dropout {self.rate:g}"
+        return _("Dropout {rate:g}", rate=self.rate)
 
     def in_keras(self) -> KerasLayer:
         return "Dropout", {"rate": self.rate}
 
 
 class BatchNorm(Layer):
-    title = "Batch normalisation"
-    explanation = "Rescales each channel to a steady range, which makes deep networks learn faster."
+    title = Message("Batch normalisation")
+    explanation = Message(
+        "Rescales each channel to a steady range, which makes deep networks learn faster."
+    )
 
     kind: Literal["batch_norm"] = "batch_norm"
     activation: Activation = "none"
 
     def summary(self) -> str:
-        return "Batch norm"
+        return _("Batch norm")
 
     def in_keras(self) -> KerasLayer:
         # Keras's usual 0.99 needs some 500 steps to settle, and many runs here are shorter.

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from playground.locale import Message
+
 Tensor = Any
 Update = tuple[Tensor, list[Tensor]]  # the new weight, and the optimizer's new memory of it
 EPSILON = 1e-7  # keeps a division away from zero
@@ -31,7 +33,7 @@ Rule = Callable[[Tensor, Tensor, list[Tensor], Step], Update]
 
 @dataclass(frozen=True)
 class Optimizer:
-    label: str
+    label: Message
     update: Rule
     slots: int  # how many arrays it remembers for each array of weights
     in_keras: str  # the call that makes the same optimizer, for exported scripts
@@ -45,7 +47,7 @@ class Optimizer:
 OPTIMIZERS: dict[str, Optimizer] = {}
 
 
-def optimizer(label: str, slots: int, in_keras: str) -> Callable[[Rule], Rule]:
+def optimizer(label: Message, slots: int, in_keras: str) -> Callable[[Rule], Rule]:
     """Lists a rule as an optimizer, under its function's name."""
 
     def listed(rule: Rule) -> Rule:
@@ -55,30 +57,30 @@ def optimizer(label: str, slots: int, in_keras: str) -> Callable[[Rule], Rule]:
     return listed
 
 
-@optimizer("SGD", slots=0, in_keras="SGD({rate})")
+@optimizer(Message("SGD"), slots=0, in_keras="SGD({rate})")
 def sgd(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
     return weight - step.rate * gradient, []
 
 
-@optimizer("Momentum", slots=1, in_keras="SGD({rate}, momentum={momentum})")
+@optimizer(Message("Momentum"), slots=1, in_keras="SGD({rate}, momentum={momentum})")
 def momentum(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
     velocity = step.momentum * memory[0] - step.rate * gradient
     return weight + velocity, [velocity]
 
 
-@optimizer("Nesterov", slots=1, in_keras="SGD({rate}, momentum={momentum}, nesterov=True)")
+@optimizer(Message("Nesterov"), slots=1, in_keras="SGD({rate}, momentum={momentum}, nesterov=True)")
 def nesterov(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
     velocity = step.momentum * memory[0] - step.rate * gradient
     return weight + step.momentum * velocity - step.rate * gradient, [velocity]
 
 
-@optimizer("RMSprop", slots=1, in_keras="RMSprop({rate})")
+@optimizer(Message("RMSprop"), slots=1, in_keras="RMSprop({rate})")
 def rmsprop(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
     square = 0.9 * memory[0] + 0.1 * gradient * gradient
     return weight - step.rate * gradient / step.sqrt(square + EPSILON), [square]
 
 
-@optimizer("Adam", slots=2, in_keras="Adam({rate}, beta_1={momentum}, beta_2={beta_2})")
+@optimizer(Message("Adam"), slots=2, in_keras="Adam({rate}, beta_1={momentum}, beta_2={beta_2})")
 def adam(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
     mean, square = memory
     mean = mean + (gradient - mean) * (1 - step.momentum)
@@ -89,7 +91,7 @@ def adam(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> 
 
 
 @optimizer(
-    "AdamW",
+    Message("AdamW"),
     slots=2,
     in_keras="AdamW({rate}, beta_1={momentum}, beta_2={beta_2}, weight_decay={weight_decay})",
 )

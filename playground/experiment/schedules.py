@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.locale import Message
+
 WARM_UP = 0.1
 
 
 class Schedule(NamedTuple):
-    label: str
+    label: Message
     share: Callable[[np.ndarray], np.ndarray]
     in_keras: str  # the same, in an exported script that has `rate` and `steps`
 
@@ -25,15 +27,15 @@ def warm_cosine(progress: np.ndarray) -> np.ndarray:
 
 _KERAS = "keras.optimizers.schedules"
 SCHEDULES = {
-    "constant": Schedule("Constant", np.ones_like, "rate"),
+    "constant": Schedule(Message("Constant"), np.ones_like, "rate"),
     "steps": Schedule(
-        "A tenth at each third",
+        Message("A tenth at each third"),
         lambda progress: 0.1 ** np.floor(progress * 3),
         f"{_KERAS}.ExponentialDecay(rate, steps / 3, 0.1, staircase=True)",
     ),
-    "cosine": Schedule("Cosine decay", cosine, f"{_KERAS}.CosineDecay(rate, steps)"),
+    "cosine": Schedule(Message("Cosine decay"), cosine, f"{_KERAS}.CosineDecay(rate, steps)"),
     "warm_cosine": Schedule(
-        "Warm-up, then cosine",
+        Message("Warm-up, then cosine"),
         warm_cosine,
         f"{_KERAS}.CosineDecay(0.0, {1 - WARM_UP} * steps, "
         f"warmup_target=rate, warmup_steps={WARM_UP} * steps)",

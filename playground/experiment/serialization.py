@@ -8,8 +8,11 @@ import tomli_w
 
 from playground.errors import PlaygroundError
 from playground.experiment.config import MAX_LAYERS, Experiment
+from playground.experiment.settings import printable
 
 MAX_TOML_BYTES = 100_000
+MAX_DOTS = 100  # on a line: tomllib's memory grows with the square of the parts in a dotted key
+MAX_DEPTH = 20
 
 
 def _differences(experiment: Experiment) -> dict[str, Any]:
@@ -23,15 +26,56 @@ def to_toml(experiment: Experiment) -> str:
     return tomli_w.dumps(_differences(experiment))
 
 
-def from_toml(content: bytes) -> Experiment:
-    if len(content) > MAX_TOML_BYTES:
-        raise PlaygroundError(f"The file is over {MAX_TOML_BYTES:,} bytes. Is it an experiment?")
+def read_toml(text: str) -> dict[str, Any]:
+    """Anyone's TOML, in little time and memory. Whatever is wrong with it is a PlaygroundError."""
+    _check_size(len(text))
+    for number, line in enumerate(text.split("\n"), start=1):
+        if line.count(".") > MAX_DOTS:
+            raise PlaygroundError(
+                "Line {number} of the TOML has over {limit} dots. Shorten it, or split it.",
+                number=number,
+                limit=MAX_DOTS,
+            )
     try:
-        values = tomllib.loads(content.decode("utf-8-sig"))
+        values = tomllib.loads(text)
+        _check_values(values, MAX_DEPTH)
+    except tomllib.TOMLDecodeError as error:
+        raise PlaygroundError(
+            "The file is not valid TOML: {detail}. Correct it there.", detail=str(error)[-200:]
+        ) from None
+    except RecursionError:
+        raise PlaygroundError(
+            "The TOML is nested over {limit} levels deep. Check its brackets.", limit=MAX_DEPTH
+        ) from None
+    except ValueError:
+        raise PlaygroundError("The TOML has a number that is too long. Shorten it.") from None
+    return values
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_TOML_BYTES:
+        raise PlaygroundError(
+            "The file is over {limit:,} bytes. Is it an experiment?", limit=MAX_TOML_BYTES
+        )
+
+
+def _check_values(value: object, depth_left: int) -> None:
+    """Raises what tomllib does for worse cases. These would fail later, when they are printed."""
+    if depth_left < 0:
+        raise RecursionError
+    if isinstance(value, int) and value.bit_length() > 64:
+        raise ValueError
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            _check_values(each, depth_left - 1)
+
+
+def from_toml(content: bytes) -> Experiment:
+    _check_size(len(content))
+    try:
+        values = read_toml(content.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise PlaygroundError("The file is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise PlaygroundError(f"The file is not valid TOML: {error}. Correct it there.") from None
     if not values:
         raise PlaygroundError("The file has no settings. Save one from the Train page to start.")
     return Experiment.parse(values)
@@ -67,7 +111,10 @@ def from_query(query: Mapping[str, str]) -> Experiment:
     for key in filter(lambda key: "." in key, query):
         section, _, field = key.rpartition(".")
         if section not in sections | layers:
-            raise PlaygroundError(f"{key}: there is no such setting. Copy the whole link again.")
+            raise PlaygroundError(
+                "{field}: there is no such setting. Copy the whole link again.",
+                field=printable(key)[:80],
+            )
         (sections | layers)[section][field] = query[key]
     name = {"name": query["name"]} if "name" in query else {}
     return Experiment.parse({**name, **sections, "layers": list(layers.values())})
