@@ -11,7 +11,7 @@ from playground.data.samples import Samples
 from playground.errors import PlaygroundError
 from playground.figures import pictures
 from playground.figures.confusion import confusion_figure
-from playground.figures.curves import Curves, moving_average, thinned
+from playground.figures.curves import Curves, Measure, moving_average, thinned
 from playground.figures.scatter import calibration_figure, map_figure
 from playground.model.history import History, Score
 
@@ -57,7 +57,7 @@ def test_the_moving_average_is_a_rolling_mean_and_thinning_keeps_the_ends():
 def test_curves_show_the_history_and_mark_the_best_epoch_and_rate_changes():
     batches = np.array([[2, 0.2, 3], [1, 0.6, 1], [0.5, 0.8, 3], [0.5, 0.8, 1]])
     history = History(batches, epochs=(Score(2, 0.7, 0.75), Score(4, 0.9, 0.5)))
-    figure = go.Figure(Curves(history, 2, 4, {3: 0.1}, by_epoch=True).scores("Error"))
+    figure = go.Figure(Curves(history, 2, 4, {3: 0.1}, by_epoch=True).scores(Measure.ERROR))
     assert [trace.y for trace in figure.data] == [(0.7, 0.2), (0.25, 0.5)]
     assert {note.text: note.x for note in figure.layout.annotations} == {
         "rate 0.1": 1.5,
@@ -84,12 +84,12 @@ def test_signed_pictures_are_centred_on_zero():
 
 @pytest.mark.parametrize("text", ["1 -2\n1/2 0", "[[1, −2],\r\n\r\n [0.5, 0]]", "1;-2\n.5\t0\n"])
 def test_a_typed_filter_reads_the_same_however_it_is_written(text):
-    assert photo_filters.typed(text)[0].sum(axis=(2, 3)).tolist() == [[1, -2], [0.5, 0]]
+    assert photo_filters.typed(text)[0][..., 0, 0].tolist() == [[1, -2], [0.5, 0]]
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("", "rows"), ("1 2\n3", "Row 2 has 1"), ("0,5", "'0,5'"), ("1/0", "Row 1"), ("nan", "Row 1")],
+    [("", "rows"), ("1 2\n3", "Row 2 has 1"), ("0,5 1", "'0,5'"), ("1/0", "Row 1"), ("nan", "Row 1")],
 )
 def test_a_bad_typed_filter_says_where(text, message):
     with pytest.raises(PlaygroundError, match=message):

@@ -1,11 +1,13 @@
 """Classic image filters, as the weights of a convolution over a colour photo."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 
 import numpy as np
 
 from playground.errors import PlaygroundError
+from playground.locale import Message
 
 Filters = tuple[np.ndarray, np.ndarray]  # a kernel (side, side, 3, count) and a bias (count,)
 LARGEST_SIDE = 11
@@ -22,7 +24,8 @@ def on_each_colour(square: np.ndarray) -> Filters:
 
 
 def on_brightness(*squares: np.ndarray) -> Filters:
-    kernel = np.stack(squares, axis=-1)[:, :, None].repeat(3, axis=2) / 3
+    """Each filter has the same numbers on every colour, so it sees red + green + blue."""
+    kernel = np.stack(squares, axis=-1)[:, :, None].repeat(3, axis=2).astype(float)
     return kernel, np.zeros(len(squares))
 
 
@@ -42,46 +45,70 @@ def _gabor() -> Filters:
     fade = np.exp(-(x**2 + y**2) / 10)
     angles = np.arange(4) * np.pi / 4
     return on_brightness(
-        *(fade * np.sin(1.1 * (x * np.cos(a) + y * np.sin(a))) / 3 for a in angles)
+        *(fade * np.sin(1.1 * (x * np.cos(a) + y * np.sin(a))) / 9 for a in angles)
     )
 
 
 FILTERS: dict[str, Callable[[], Filters]] = {
-    "Random": random_filters,
-    "Blur": _blur,
-    "Sharpen": lambda: on_each_colour(np.array([[0, -1, 0], [-1, 5, -1], [0, -1, 0]])),
-    "Edges": _edges,
-    "Gabor": _gabor,
+    "random": random_filters,
+    "blur": _blur,
+    "sharpen": lambda: on_each_colour(np.array([[0, -1, 0], [-1, 5, -1], [0, -1, 0]])),
+    "edges": _edges,
+    "gabor": _gabor,
+}
+LABELS = {
+    "random": Message("Random"),
+    "blur": Message("Blur"),
+    "sharpen": Message("Sharpen"),
+    "edges": Message("Edges"),
+    "gabor": Message("Gabor"),
 }
 
 
 def typed(text: str) -> Filters:
-    """A square of numbers, a row on each line. Fractions such as 1/9 will do."""
-    lines = [line for line in text.replace("−", "-").splitlines() if line.strip(" [],;\t")]
-    rows = [
-        [_number(word, n) for word in re.findall(r"[^\s;\[\]]+", line) if word != ","]
-        for n, line in enumerate(lines, 1)
-    ]
-    if not 1 <= len(rows) <= LARGEST_SIDE:
-        raise PlaygroundError(f"Type from 1 to {LARGEST_SIDE} rows of numbers, not {len(rows)}.")
+    """Rows of numbers, such as 0.5 or 1/9. Zeros are added around them to make a square."""
+    rows = [[_number(word, n) for word in _words(line)] for n, line in enumerate(_lines(text), 1)]
+    if not rows or max(len(rows), len(rows[0])) > LARGEST_SIDE:
+        raise PlaygroundError(
+            "Type from 1 to {most} rows, each of up to {most} numbers.", most=LARGEST_SIDE
+        )
     for number, row in enumerate(rows, start=1):
-        if len(row) != len(rows):
+        if len(row) != len(rows[0]):
             raise PlaygroundError(
-                f"A filter is square, so each of these {len(rows)} rows needs {len(rows)} numbers "
-                f"with spaces between them. Row {number} has {len(row)}."
+                "Row {number} has {count} and row 1 has {first}. Give every row as many numbers.",
+                number=number,
+                count=len(row),
+                first=len(rows[0]),
             )
-    return on_brightness(np.array(rows))
+    numbers = np.array(rows)
+    missing = [max(numbers.shape) - side for side in numbers.shape]
+    return on_brightness(np.pad(numbers, [(each // 2, each - each // 2) for each in missing]))
+
+
+def _lines(text: str) -> list[str]:
+    """A row ends with its line or its bracket, or, if all is on one line, with a semicolon."""
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").strip()
+    lines = re.split(r"[\n\]]" if "\n" in text else r"[;\]]", text)
+    return [row for line in lines if (row := line.strip("[,; \t\r"))]
+
+
+def _words(line: str) -> list[str]:
+    """Where spaces part the numbers, a comma inside one stays: 0,5 must not become 0 and 5."""
+    is_spaced = re.search(r"[^,\s]\s+[^,\s]|;", line)
+    return re.split(r",?[\s;]+" if is_spaced else r"\s*,\s*", line)
 
 
 def _number(word: str, row: int) -> float:
+    top, slash, bottom = word.partition("/")
     try:
-        top, _, bottom = word.rstrip(",").partition("/")
-        value = float(top) / float(bottom or 1)
+        value = float(top) / float(bottom if slash else 1)
     except (ValueError, ZeroDivisionError):
         value = np.nan
     if not abs(value) <= 1000:
         raise PlaygroundError(
-            f"Row {row} has {word[:20]!r}. Type numbers from -1000 to 1000, such as 0.5 or 1/9, "
-            "with spaces between them."
+            "Row {row} has {word!r}. Type numbers from -1000 to 1000, such as 0.5 or 1/9, "
+            "with spaces or commas between them.",
+            row=row,
+            word=word[:20],
         )
     return value

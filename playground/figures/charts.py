@@ -2,13 +2,30 @@
 
 from typing import Any
 
+from markupsafe import escape
+
+from playground.locale import Text
+
 Figure = dict[str, Any]
 GRID = "rgba(128,128,128,0.2)"
+SHARE_FORMAT = {"tickformat": ".3~p", "hoverformat": ".2%"}
 
 
-def axis(title: str = "", **more: Any) -> dict[str, Any]:
+def plain(text: Text) -> str:
+    """Plotly reads tags in every label, and this one is to be shown as it is."""
+    return str(escape(text))
+
+
+def axis(title: Text = "", **more: Any) -> dict[str, Any]:
     look = {"gridcolor": GRID, "zeroline": False}
-    return {"title": {"text": title, "standoff": 6}, **look, **more}
+    return {"title": {"text": plain(title), "standoff": 6}, **look, **more}
+
+
+def loss_format(traces: list[dict[str, Any]]) -> dict[str, str]:
+    """For an axis: plain decimals, or powers of ten once a loss has blown up."""
+    if any(max(trace["y"], default=0) >= 1e5 for trace in traces):
+        return {"exponentformat": "power"}
+    return {"tickformat": ",.3~r", "hoverformat": ",.4f"}
 
 
 def figure(traces: list[dict[str, Any]], height: int, **layout: Any) -> Figure:

@@ -1,22 +1,52 @@
 """Several runs on one chart."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from html import escape
+from enum import StrEnum
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
+from markupsafe import Markup, escape
 from PIL import ImageColor
+from pydantic.fields import FieldInfo
 
 from playground.experiment import Experiment
+from playground.experiment.layers import Layer
+from playground.experiment.settings import OneOf
 from playground.figures import colours, pictures
-from playground.figures.charts import Figure, axis, figure
+from playground.figures.charts import SHARE_FORMAT, Figure, axis, figure, loss_format, plain
 from playground.figures.curves import moving_average
+from playground.figures.diagram import activation_label
+from playground.figures.formatting import significant
+from playground.locale import Message, Text, _
 from playground.model.history import History
 
-AXES = ["Epoch", "Step", "Seconds"]
-MEASURES = ["Validation accuracy", "Validation loss", "Training loss"]
 DASHES = ("solid", "dash", "dot")
+
+
+class Metric(StrEnum):
+    VALIDATION_ACCURACY = "validation_accuracy"
+    VALIDATION_LOSS = "validation_loss"
+    TRAINING_LOSS = "training_loss"
+
+
+class XAxis(StrEnum):
+    EPOCH = "epoch"
+    STEP = "step"
+    SECONDS = "seconds"
+
+
+METRIC_LABELS = {
+    Metric.VALIDATION_ACCURACY: Message("Validation accuracy"),
+    Metric.VALIDATION_LOSS: Message("Validation loss"),
+    Metric.TRAINING_LOSS: Message("Training loss"),
+}
+X_AXIS_LABELS = {
+    XAxis.EPOCH: Message("Epoch"),
+    XAxis.STEP: Message("Step"),
+    XAxis.SECONDS: Message("Seconds"),
+}
 
 
 @dataclass(frozen=True)
@@ -24,31 +54,32 @@ class Track:
     history: History
     steps_per_epoch: int
 
-    def line(self, across: str, measure: str) -> tuple[np.ndarray, np.ndarray]:
+    def line(self, across: XAxis, metric: Metric) -> tuple[np.ndarray, np.ndarray]:
         history = self.history
-        if measure == "Training loss":
+        if metric == Metric.TRAINING_LOSS:
             values = moving_average(history.batches[:, 0], max(5, len(history.batches) // 50))
             steps = np.arange(1, len(values) + 1)
         else:
             # Whole epochs where there are enough to draw; else the quick checks between them.
             scores = history.epochs if len(history.epochs) > len(history.checks) else history.checks
             steps = np.array([score.step for score in scores])
-            values = np.array([getattr(score, measure.split()[1]) for score in scores])
-        if across == "Seconds":
+            is_loss = metric == Metric.VALIDATION_LOSS
+            values = np.array([score.loss if is_loss else score.accuracy for score in scores])
+        if across == XAxis.SECONDS:
             return history.seconds_at(steps), values
-        return steps / (self.steps_per_epoch if across == "Epoch" else 1), values
+        return steps / (self.steps_per_epoch if across == XAxis.EPOCH else 1), values
 
 
 def overlay(
-    groups: Sequence[tuple[str, Sequence[Track]]], across: str, measure: str, height: int
+    groups: Sequence[tuple[Text, Sequence[Track]]], across: XAxis, metric: Metric, height: int
 ) -> Figure:
     """A line for each group: the mean of its tracks, in a band from the lowest to the highest."""
     traces: list[dict[str, Any]] = []
     for number, (name, tracks) in enumerate(groups):
-        lines = [line for track in tracks if len((line := track.line(across, measure))[0])]
+        lines = [line for track in tracks if len((line := track.line(across, metric))[0])]
         if not lines:
             continue
-        shortest = min((x for x, _ in lines), key=lambda x: x[-1])
+        shortest = min((x for x, _y in lines), key=lambda x: x[-1])
         x = shortest[np.unique(np.linspace(0, len(shortest) - 1, 200).astype(int))]
         y = np.array([np.interp(x, *line) for line in lines])
         colour = colours.nth(number)
@@ -63,34 +94,38 @@ def overlay(
                 "mode": "none",
             }
             traces.append(
-                {**edge, **shade, "showlegend": False, "hoverinfo": "skip", "legendgroup": name}
+                {
+                    **edge,
+                    **shade,
+                    "showlegend": False,
+                    "hoverinfo": "skip",
+                    "legendgroup": str(number),
+                }
             )
         style = {"color": colour, "dash": DASHES[number // 4 % 3]}
         traces.append(
             {
                 "x": x.tolist(),
                 "y": y.mean(axis=0).tolist(),
-                "name": escape(name),
+                "name": plain(name),
                 "mode": "lines",
                 "line": style,
-                "legendgroup": name,
+                "legendgroup": str(number),
             }
         )
-    look = (
-        {"tickformat": ".3~p", "hoverformat": ".2%"}
-        if "accuracy" in measure
-        else {"type": "log", "hoverformat": ".4f"}
-    )
-    return figure(traces, height, xaxis=axis(across), yaxis=axis(measure, **look), showlegend=True)
+    is_share = metric == Metric.VALIDATION_ACCURACY
+    look = SHARE_FORMAT if is_share else {"type": "log", **loss_format(traces)}
+    x_axis, y_axis = axis(X_AXIS_LABELS[across]), axis(METRIC_LABELS[metric], **look)
+    return figure(traces, height, xaxis=x_axis, yaxis=y_axis, showlegend=True)
 
 
 def trade_off(
-    names: Sequence[str], costs: Sequence[float], accuracies: Sequence[float], cost: str
+    names: Sequence[Text], costs: Sequence[float], accuracies: Sequence[float], cost: Text
 ) -> Figure:
     dots = {
         "x": list(costs),
         "y": list(accuracies),
-        "text": [escape(name) for name in names],
+        "text": [plain(name) for name in names],
         "mode": "markers",
         "marker": {"size": 11, "color": [colours.nth(number) for number in range(len(names))]},
     }
@@ -98,33 +133,53 @@ def trade_off(
         [dots],
         260,
         xaxis=axis(cost, rangemode="tozero"),
-        yaxis=axis("Test accuracy", tickformat=".4~p"),
+        yaxis=axis(_("Test accuracy"), tickformat=".4~p"),
     )
 
 
 def differences(
-    names: Sequence[str], experiments: Sequence[Experiment], notes: Sequence[str]
-) -> str:
-    settings = [
-        _flat(each) | {"Along the way": note or "–"}
-        for each, note in zip(experiments, notes, strict=True)
-    ]
-    keys = dict.fromkeys(key for each in settings for key in each)
-    rows = [(key, *(each.get(key, "–") for each in settings)) for key in keys]
-    rows = [row for row in rows if len(set(row[1:])) > 1]
-    return pictures.table(("Setting", *names), rows) if rows else "They all have the same settings."
+    names: Sequence[Text],
+    experiments: Sequence[Experiment],
+    notes: Sequence[Text],
+    data_titles: Sequence[Text],
+) -> Markup:
+    """A table of the settings that are not the same for all. `notes` tell what else happened."""
+    rows = list(_settings(experiments, data_titles))
+    if len(set(notes)) > 1:
+        rows.append((_("Along the way"), *(note or "–" for note in notes)))
+    if not rows:
+        return escape(_("They all have the same settings."))
+    return pictures.table((_("Setting"), *names), rows)
 
 
-def _flat(experiment: Experiment) -> dict[str, str]:
-    flat = {}
-    for number, layer in enumerate(experiment.layers, start=1):
-        extras = [
-            str(getattr(layer, name)) for name in ("padding", "activation") if hasattr(layer, name)
-        ]
-        flat[f"Layer {number}"] = ", ".join([layer.summary(), *extras])
-    for section in (experiment.data, experiment.augmentation, experiment.training):
-        flat |= {
-            str(field.title): str(getattr(section, name))
-            for name, field in type(section).model_fields.items()
-        }
-    return flat
+def _settings(
+    experiments: Sequence[Experiment], data_titles: Sequence[Text]
+) -> Iterator[tuple[Text, ...]]:
+    for number, layers in enumerate(zip_longest(*(each.layers for each in experiments)), start=1):
+        if len(set(layers)) > 1:
+            yield _("Layer {number}", number=number), *map(_layer_text, layers)
+    for part in "data", "augmentation", "training":
+        sections = [getattr(each, part) for each in experiments]
+        for name, field in type(sections[0]).model_fields.items():
+            values = [getattr(section, name) for section in sections]
+            if len(set(values)) > 1:
+                is_data = (part, name) == ("data", "name")
+                shown = data_titles if is_data else [_value_text(field, each) for each in values]
+                yield _(field.title), *shown
+
+
+def _layer_text(layer: Layer | None) -> str:
+    if layer is None:
+        return "–"
+    padding = _("padded") if getattr(layer, "padding", None) == "same" else ""
+    facts = layer.summary(), padding, activation_label(getattr(layer, "activation", "none"))
+    return ", ".join(str(fact) for fact in facts if fact)
+
+
+def _value_text(field: FieldInfo, value: Any) -> Text:
+    for mark in field.metadata:
+        if isinstance(mark, OneOf):
+            return mark.labels[value]
+    if isinstance(value, bool):
+        return _("Yes") if value else _("No")
+    return significant(value, 6) if isinstance(value, float) else str(value)

@@ -1,12 +1,12 @@
 """The confusion matrix: which classes are taken for which."""
 
 from collections.abc import Sequence
-from html import escape
 
 import numpy as np
 
 from playground.figures import colours
-from playground.figures.charts import Figure, axis, figure
+from playground.figures.charts import Figure, axis, figure, plain
+from playground.locale import _
 
 
 def confusion_figure(
@@ -20,10 +20,12 @@ def confusion_figure(
     )
     text = [[(f"{v:.1%}" if as_shares else f"{v:,}") if v else "" for v in row] for row in values]
     text = text if len(classes) <= 20 else []  # no room; the hover still tells
-    names = [escape(name) for name in classes]
     hover = [
-        [f"{counts[i, j]:,} of class {true} taken for {guess}" for j, guess in enumerate(names)]
-        for i, true in enumerate(names)
+        [
+            plain(_("{count:,} of class {true} taken for {guess}", count=n, true=true, guess=guess))
+            for guess, n in zip(classes, row, strict=True)
+        ]
+        for true, row in zip(classes, counts.tolist(), strict=True)
     ]
     heatmap = {
         "type": "heatmap",
@@ -41,8 +43,8 @@ def confusion_figure(
         "ygap": 2,
     }
     ticks = {
-        "tickvals": list(range(len(names))),
-        "ticktext": names,
+        "tickvals": list(range(len(classes))),
+        "ticktext": [plain(name) for name in classes],
         "showgrid": False,
         "fixedrange": True,
         "automargin": True,
@@ -55,8 +57,8 @@ def confusion_figure(
     return figure(
         [heatmap],
         height=480 if len(classes) > 4 else 360,
-        xaxis=axis("Predicted", side="top", **ticks),
-        yaxis=axis("True", autorange="reversed", **ticks),
+        xaxis=axis(_("Predicted"), side="top", **ticks),
+        yaxis=axis(_("True"), autorange="reversed", **ticks),
         margin={"l": 40, "r": 4, "t": 44, "b": 4},
         shapes=shapes,
     )

@@ -1,23 +1,31 @@
-from collections.abc import Sequence
-from html import escape
+"""How many samples each class has, in each split."""
+
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from playground.figures import colours
-from playground.figures.charts import Figure, axis, figure
+from playground.figures.charts import Figure, axis, figure, plain
+from playground.locale import Message, _
+
+SPLIT_LABELS = {
+    "training": Message("Training"),
+    "validation": Message("Validation"),
+    "test": Message("Test"),
+}
 
 
-def counts_figure(labels_by_split: dict[str, np.ndarray], classes: Sequence[str]) -> Figure:
+def counts_figure(labels_by_split: Mapping[str, np.ndarray], classes: Sequence[str]) -> Figure:
+    """The splits are named as in SPLIT_LABELS."""
     bars = [
         {
             "type": "bar",
-            "name": f"{name} ({len(labels):,})",
-            "x": [escape(each) for each in classes],
+            "name": _("{split} ({count:,})", split=SPLIT_LABELS[split], count=len(labels)),
+            "x": [plain(each) for each in classes],
             "y": np.bincount(labels, minlength=len(classes)).tolist(),
             "marker": {"color": colours.nth(number)},
         }
-        for number, (name, labels) in enumerate(labels_by_split.items())
+        for number, (split, labels) in enumerate(labels_by_split.items())
     ]
-    return figure(
-        bars, 220, xaxis=axis("Class", type="category", automargin=True), yaxis=axis("Samples")
-    )
+    across = axis(_("Class"), type="category", automargin=True)
+    return figure(bars, 220, xaxis=across, yaxis=axis(_("Samples")))

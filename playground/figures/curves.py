@@ -1,16 +1,33 @@
 """Loss, accuracy and the size of weights over the course of a run."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any, Literal
 
 import numpy as np
 
 from playground.figures import colours
-from playground.figures.charts import Figure, axis, figure
+from playground.figures.charts import SHARE_FORMAT, Figure, axis, figure, loss_format, plain
+from playground.figures.formatting import significant
+from playground.locale import Message, Text, _
 from playground.model.history import History
 
 MOST_POINTS = 300  # on a line; more could not be seen, and would slow the page
-Measure = Literal["Loss", "Accuracy", "Error"]
+LABEL_WIDTH = 0.05  # of a mark's upright label, as a share of the chart's
+
+
+class Measure(StrEnum):
+    LOSS = "loss"
+    ACCURACY = "accuracy"
+    ERROR = "error"
+
+
+MEASURE_LABELS = {
+    Measure.LOSS: Message("Loss"),
+    Measure.ACCURACY: Message("Accuracy"),
+    Measure.ERROR: Message("Error"),
+}
 
 
 @dataclass(frozen=True)
@@ -18,64 +35,66 @@ class Curves:
     history: History
     steps_per_epoch: int
     last_step: int
-    rate_changes: dict[int, float]
+    rate_changes: dict[int, float]  # by step: the rate from then on, or its schedule's peak
     by_epoch: bool = False
     log_scale: bool = False
+    schedule: str = "constant"
 
     def scores(self, measure: Measure) -> Figure:
-        column = 0 if measure == "Loss" else 1
+        column = 0 if measure == Measure.LOSS else 1
 
         def line(name: str, steps: np.ndarray, values: np.ndarray, **style: Any) -> dict[str, Any]:
-            return self._line(name, steps, 1 - values if measure == "Error" else values, **style)
+            shown = 1 - values if measure == Measure.ERROR else values
+            return self._line(name, steps, shown, **style)
 
         epochs, checks = self.history.epochs, self.history.checks
         scores = epochs if self.by_epoch or len(epochs) > len(checks) else checks
         table = np.array([(each.step, each.loss, each.accuracy) for each in scores]).reshape(-1, 3)
         if self.by_epoch:
             means = self.history.training_by_epoch()[:, column]
-            traces = [line("Training", table[:, 0], means, color=colours.BLUE)]
+            traces = [line(_("Training"), table[:, 0], means, color=colours.BLUE)]
         else:
             values = self.history.batches[:, column]
             steps = np.arange(1, len(values) + 1)
             smooth = moving_average(values, window=int(np.clip(self.last_step // 50, 5, 500)))
             faint = {"opacity": 0.25, "showlegend": False, "hoverinfo": "skip", "mode": "lines"}
             traces = [
-                line("Each batch", steps, values, color=colours.BLUE, width=1) | faint,
-                line("Training", steps, smooth, color=colours.BLUE),
+                line(_("Each batch"), steps, values, color=colours.BLUE, width=1) | faint,
+                line(_("Training"), steps, smooth, color=colours.BLUE),
             ]
-        traces.append(line("Validation", table[:, 0], table[:, 1 + column], color=colours.ORANGE))
-        number_format = {"tickformat": ".3~g" if measure == "Loss" else ".3~p"}
-        number_format["hoverformat"] = ".4f" if measure == "Loss" else ".2%"
+        traces.append(
+            line(_("Validation"), table[:, 0], table[:, 1 + column], color=colours.ORANGE)
+        )
+        look = loss_format(traces) if measure == Measure.LOSS else SHARE_FORMAT
         empty = {} if len(self.history.batches) else {"range": [0, 1]}
         # Accuracy crowds against 100%, where a log scale shows nothing; error is the view for that.
-        is_log = self.log_scale and measure != "Accuracy"
-        return self._figure(
-            traces, axis(measure, type="log" if is_log else "linear", **number_format, **empty)
-        )
+        scale = "log" if self.log_scale and measure != Measure.ACCURACY else "linear"
+        return self._figure(traces, axis(MEASURE_LABELS[measure], type=scale, **look, **empty))
 
-    def layer_sizes(self, of: Literal["weight", "gradient"], titles: dict[str, str]) -> Figure:
+    def layer_sizes(self, of: Literal["weight", "gradient"], titles: Mapping[str, Text]) -> Figure:
         """The root mean square of each layer's weights or gradients."""
         series = [(each.step, getattr(each, f"{of}_rms")) for each in self.history.layer_stats]
         series = [(step, sizes) for step, sizes in series if sizes]
-        steps = np.array([step for step, _ in series])
+        steps = np.array([step for step, _sizes in series])
         traces = [
             self._line(
                 titles[name],
                 steps,
-                np.array([sizes[name] for _, sizes in series]),
+                np.array([sizes[name] for _step, sizes in series]),
                 color=colours.nth(number),
             )
             for number, name in enumerate(series[0][1] if series else ())
         ]
-        return self._figure(traces, axis(f"RMS of {of}s", type="log", exponentformat="power"))
+        title = _("RMS of weights") if of == "weight" else _("RMS of gradients")
+        return self._figure(traces, axis(title, type="log", exponentformat="power"))
 
     def _line(
-        self, name: str, steps: np.ndarray, values: np.ndarray, **style: Any
+        self, name: Text, steps: np.ndarray, values: np.ndarray, **style: Any
     ) -> dict[str, Any]:
         rows = thinned(len(steps))
         return {
             "type": "scatter",
-            "name": name,
+            "name": plain(name),
             "x": np.round(steps[rows] / self.steps_per_epoch, 4).tolist(),
             "y": [float(f"{value:.4g}") for value in values[rows]],
             "mode": "lines+markers" if len(steps) < (30 if self.by_epoch else 8) else "lines",
@@ -83,29 +102,49 @@ class Curves:
         }
 
     def _figure(self, traces: list[dict[str, Any]], y_axis: dict[str, Any]) -> Figure:
-        marks = [(step, f"rate {rate:g}", "dot", 0.98) for step, rate in self.rate_changes.items()]
+        lines = [self._mark(step, "dot") for step in self.rate_changes]
+        # Rates are all written after their lines, where they apply, so they stay in order.
+        notes = [self._note(step, text, 0.98, "left") for step, text in self._rate_labels()]
         if len(self.history.epochs) > 1 and (best := self.history.best_epoch()):
-            marks.append((best * self.steps_per_epoch, f"best epoch: {best}", "dash", 0.55))
-        shapes, notes = [], []
-        for step, text, dash, height in marks:
-            x = step / self.steps_per_epoch
-            style = {"color": colours.GREY, "width": 1, "dash": dash}
-            shapes.append(
-                {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": style}
-            )
+            step = best * self.steps_per_epoch
             side = "right" if step > self.last_step * 0.1 else "left"
-            place = {"x": x, "y": height, "yref": "paper", "xanchor": side, "yanchor": "top"}
-            notes.append({"text": text, "showarrow": False, "textangle": -90, **place})
+            lines.append(self._mark(step, "dash"))
+            notes.append(self._note(step, _("best epoch: {epoch}", epoch=best), 0.55, side))
         end = self.last_step / self.steps_per_epoch
         return figure(
             traces,
             height=290,
-            xaxis=axis("Epoch", range=[0, end * 1.02], hoverformat=".3~f"),
+            xaxis=axis(_("Epoch"), range=[0, end * 1.02], hoverformat=".3~f"),
             yaxis=y_axis,
-            shapes=shapes,
+            shapes=lines,
             annotations=notes,
             hovermode="x unified",
         )
+
+    def _rate_labels(self) -> list[tuple[int, str]]:
+        """Changes too close together for a label each share one, after the last of them."""
+        groups: list[list[int]] = []
+        for step in sorted(self.rate_changes):
+            if not groups or step - groups[-1][-1] > LABEL_WIDTH * self.last_step:
+                groups.append([])
+            groups[-1].append(step)
+        return [(steps[-1], self._rate_label(steps)) for steps in groups]
+
+    def _rate_label(self, steps: list[int]) -> str:
+        rates = [significant(self.rate_changes[step], 6) for step in steps]
+        shown = " → ".join(rates if len(rates) <= 3 else [rates[0], "…", rates[-1]])
+        if self.schedule == "constant":
+            return _("rate {rate}", rate=shown)
+        return _("peak rate {rate}", rate=shown)
+
+    def _mark(self, step: int, dash: str) -> dict[str, Any]:
+        x, style = step / self.steps_per_epoch, {"color": colours.GREY, "width": 1, "dash": dash}
+        return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": style}
+
+    def _note(self, step: int, text: str, height: float, anchor: str) -> dict[str, Any]:
+        place = {"x": step / self.steps_per_epoch, "y": height, "yref": "paper"}
+        look = {"xanchor": anchor, "yanchor": "top", "showarrow": False, "textangle": -90}
+        return {"text": text, **place, **look}
 
 
 def moving_average(values: np.ndarray, window: int) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from playground import locale
+from playground.figures.formatting import percent, significant
 
 _environment = Environment(
     loader=PackageLoader("playground.figures"),
@@ -16,6 +17,7 @@ _environment = Environment(
     auto_reload=False,
 )
 _environment.globals.update(_=locale._, ngettext=locale.ngettext, markup=locale.markup)
+_environment.filters.update(percent=percent, significant=significant)
 
 
 @cache

@@ -1,10 +1,14 @@
 """One input's way through a network."""
 
 import numpy as np
+from markupsafe import Markup, escape
 
+from playground.experiment import Stage
 from playground.experiment.layers import Dropout
 from playground.figures import pictures
 from playground.figures.diagram import shape_text
+from playground.figures.html import macros
+from playground.locale import _
 from playground.model.model import Model, Weights
 
 Unit = tuple[str, int]  # a stage's name, and the number of a map or unit in it
@@ -15,28 +19,28 @@ def response_maps(values: np.ndarray) -> np.ndarray:
     return np.moveaxis(values, -1, 0) if values.ndim == 3 else values[:, None, None]
 
 
-def path_through(model: Model, outputs: Weights) -> str:
-    """A glimpse of each hidden layer."""
+def path_through(model: Model, outputs: Weights) -> Markup:
+    """The first few maps or units of each hidden layer."""
     rows = []
     for stage in model.architecture.stages[:-1]:
         if stage.layer.window() == (1, 1) and stage.output_shape == stage.input_shape:
             continue  # it would look like the layer before
         maps = response_maps(outputs[stage.name][0])
         count, side = (8, 44) if len(stage.output_shape) == 3 else (64, 9)
-        more = f" ({count} of {len(maps)})" if len(maps) > count else ""
-        rows.append(
-            pictures.heading(stage.title + more) + pictures.tiles(maps[:count], side, stage.title)
-        )
-    return "".join(rows) or "This network has no hidden layers."
+        title = str(stage.title)
+        if len(maps) > count:
+            title = _("{layer} ({shown} of {total})", layer=title, shown=count, total=len(maps))
+        rows.append(pictures.heading(title) + pictures.tiles(maps[:count], side, stage.title))
+    return Markup().join(rows) or escape(_("This network has no hidden layers."))
 
 
-def overview(model: Model, outputs: Weights, chosen: Unit, dead: dict[str, np.ndarray]) -> str:
+def overview(model: Model, outputs: Weights, chosen: Unit, dead: dict[str, np.ndarray]) -> Markup:
     """Every map and unit, each a button that reports "stage:number"."""
-    rows = []
+    rows, template, classes = [], macros("inside"), model.data_set.classes
     for stage in model.architecture.stages:
         maps = response_maps(outputs[stage.name][0])
         marks = dict.fromkeys(np.flatnonzero(dead[stage.name]).tolist(), "dead")
-        count = f", {len(marks)} dead" if marks else ""
+        title = _title(stage, dead=len(marks))
         marks |= dict.fromkeys(model.switched_off(stage.name), "off")
         if chosen[0] == stage.name:
             marks[chosen[1]] = f"{marks.get(chosen[1], '')} chosen".strip()
@@ -44,15 +48,20 @@ def overview(model: Model, outputs: Weights, chosen: Unit, dead: dict[str, np.nd
             side = 48 if len(maps) <= 64 else 36
         else:
             side = 28 if len(maps) <= 32 else 16 if len(maps) <= 256 else 10
-        title = pictures.heading(f"{stage.title} → {shape_text(stage.output_shape)}{count}")
-        body = pictures.tiles(maps, side, stage.title, pick=stage.name, marks=marks)
         if isinstance(stage.layer, Dropout):
-            body = (
-                "<div><small>It acts only in training. Here it passes everything on.</small></div>"
-            )
-        look = "np-layer np-chosen" if chosen[0] == stage.name else "np-layer"
-        rows.append(
-            f'<div class="{look}"><button data-pick="{stage.name}:0">{title}</button>{body}</div>'
-        )
-    bars = pictures.bars(outputs["probabilities"][0], model.data_set.classes)
-    return f'{"".join(rows)}<div class="np-layer">{pictures.heading("Probabilities")}{bars}</div>'
+            body = template.note(_("It acts only in training. Here it passes everything on."))
+        else:
+            names = classes if stage.name == "output" else ()
+            body = pictures.tiles(maps, side, stage.title, stage.name, marks, names)
+        rows.append(template.layer(stage.name, title, body, chosen[0] == stage.name))
+    bars = pictures.bars(outputs["probabilities"][0], classes)
+    return Markup().join(rows) + template.probabilities(pictures.heading(_("Probabilities")), bars)
+
+
+def _title(stage: Stage, dead: int) -> Markup:
+    layer, shape = stage.title, shape_text(stage.output_shape)
+    if not dead:
+        return pictures.heading(_("{layer} → {shape}", layer=layer, shape=shape))
+    return pictures.heading(
+        _("{layer} → {shape}, {dead} dead", layer=layer, shape=shape, dead=dead)
+    )

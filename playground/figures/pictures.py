@@ -4,13 +4,17 @@ import base64
 import io
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from html import escape
+from functools import lru_cache
 
 import numpy as np
+from markupsafe import Markup
 from PIL import Image, ImageColor
 
 from playground.data.samples import Samples
 from playground.figures import colours
+from playground.figures.formatting import significant
+from playground.figures.html import macros
+from playground.locale import Text, _
 
 # Zero is transparent, so the one diverging scale suits both a light and a dark page.
 _SIGNED_PALETTE = [
@@ -46,23 +50,28 @@ def limit_of(values: np.ndarray) -> float:
     return float(np.abs(values).max()) or 1.0
 
 
-def picture(image: Image.Image, side: int, alt: str) -> str:
+def picture(image: Image.Image, side: int, alt: Text) -> Markup:
     """Enlarged by a whole number, to about `side`, so that every pixel is the same size."""
     width = image.width * max(1, round(side / max(image.size)))
-    return f'<img class="np-pixels" src="{data_url(image)}" width="{width}" alt="{escape(alt)}">'
+    return macros("pictures").picture(data_url(image), width, alt)
 
 
-def legend(limit: float, floor: float = 0) -> str:
-    start = f"+{floor:.2g}" if floor else f"−{limit:.2g}<i></i>0"
-    return f'<div class="np-legend">{start}<i></i>+{limit:.2g}</div>'
+def legend(limit: float, floor: float = 0) -> Markup:
+    return macros("pictures").legend(limit, floor)
 
 
 def tiles(
-    maps: np.ndarray, side: int, alt: str, pick: str = "", marks: Mapping[int, str] | None = None
-) -> str:
+    maps: np.ndarray,
+    side: int,
+    alt: Text,
+    pick: str = "",
+    marks: Mapping[int, str] | None = None,
+    names: Sequence[str] = (),
+) -> Markup:
     """Signed maps (count, height, width) on one scale, or colour ones with a last axis of 3.
 
     With `pick`, each is a button that reports "pick:number". `marks` are styles, such as "dead".
+    Maps without `names` are numbered from 1.
     """
     count, height, width = maps.shape[:3]
     # Values that stay well above zero, as a sigmoid's do, get the whole scale to themselves.
@@ -75,105 +84,97 @@ def tiles(
         else raw(stacked + limit, 2 * limit)
     )
     zoom = max(1, round(side / max(height, width)))
+    titles: list[object] = list(names or range(1, count + 1))
+    looks = [""] * count
+    for number, mark in (marks or {}).items():
+        if number < count:
+            looks[number] = " ".join(f"np-{each}" for each in mark.split())
+            titles[number] = _marked(titles[number], mark.split())
     # One picture holds all the maps, and each tile shows its own part: quick even for hundreds.
-    style = f"--sheet:url({data_url(sheet)});--w:{width * zoom}px;--h:{height * zoom}px"
-    cells = []
-    for number in range(count):
-        mark = (marks or {}).get(number, "")
-        look = " ".join(f"np-{each}" for each in mark.split())
-        common = f'style="--n:{number}" title="{number + 1} {mark}" class="{look}"'
-        # Not in the tab order: there are hundreds, and the keyboard has a number field for them.
-        button = f'<button {common} data-pick="{pick}:{number}" tabindex="-1"></button>'
-        cells.append(button if pick else f"<i {common}></i>")
-    label = f'role="{"group" if pick else "img"}" aria-label="{escape(alt)}"'
-    key = legend(limit, floor) if maps.ndim == 3 else ""
-    return f'<div class="np-tiles" {label} style="{style}">{"".join(cells)}</div>{key}'
+    url, cells = data_url(sheet), _cells(pick, tuple(titles), tuple(looks))
+    html = macros("pictures").tiles(url, width * zoom, height * zoom, alt, bool(pick), cells)
+    return html + legend(limit, floor) if maps.ndim == 3 else html
+
+
+@lru_cache(maxsize=128)  # from one frame to the next, usually only the picture changes
+def _cells(pick: str, titles: tuple[object, ...], looks: tuple[str, ...]) -> Markup:
+    return macros("pictures").cells(pick, titles, looks)
+
+
+def _marked(unit: object, marks: list[str]) -> object:
+    if "off" in marks:
+        return _("{unit}: switched off", unit=unit)
+    return _("{unit}: dead", unit=unit) if "dead" in marks else unit
 
 
 def gallery(
     images: Iterable[Image.Image],
-    captions: Iterable[str],
+    captions: Iterable[Text],
     side: int = 56,
     wrong: np.ndarray | None = None,
     picks: Sequence[object] | None = None,
-) -> str:
+) -> Markup:
     """With `picks`, each image is a button that reports its own."""
-    cells = []
-    for number, (image, caption) in enumerate(zip(images, captions, strict=True)):
-        html = picture(image, side, caption or "Sample")
-        if picks is not None:
-            html = f'<button data-pick="{picks[number]}">{html}</button>'
-        if caption:
-            look = ' class="np-wrong"' if wrong is not None and wrong[number] else ""
-            html += f"<figcaption{look}>{escape(caption)}</figcaption>"
-        cells.append(f"<figure>{html}</figure>")
-    return f'<div class="np-gallery">{"".join(cells)}</div>'
+    captions = list(captions)
+    shown = [
+        picture(image, side, caption or _("Sample"))
+        for image, caption in zip(images, captions, strict=True)
+    ]
+    return macros("pictures").gallery(shown, captions, wrong, picks)
 
 
-def labelled(rows: Iterable[tuple[str, str]]) -> str:
-    """Rows of HTML, each with a name before it."""
-    cells = "".join(f"<b>{escape(name)}</b><div>{html}</div>" for name, html in rows)
-    return f'<div class="np-rows">{cells}</div>'
+def labelled(rows: Iterable[tuple[Text, Text]]) -> Markup:
+    """Rows, each with a name before it."""
+    return macros("pictures").labelled(rows)
 
 
 @dataclass(frozen=True)
 class Button:
     """A cell of a table that reports `pick` when it is pressed."""
 
-    label: str
+    label: Text
     pick: str
-    alt: str
+    alt: Text
+
+    def __html__(self) -> Markup:
+        return macros("pictures").button(self.label, self.pick, self.alt)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    def html(cell: object) -> str:
-        if not isinstance(cell, Button):
-            return escape(str(cell))
-        about = f'data-pick="{escape(cell.pick)}" aria-label="{escape(cell.alt)}"'
-        return f'<button class="np-button" {about}>{escape(cell.label)}</button>'
-
-    def line(cells: Sequence[object], tag: str) -> str:
-        return "<tr>" + "".join(f"<{tag}>{html(cell)}</{tag}>" for cell in cells) + "</tr>"
-
-    body = "".join(line(row, "td") for row in rows)
-    return f'<table class="np-table">{line(header, "th")}{body}</table>'
+def table(header: Sequence[Text], rows: Iterable[Sequence[object]]) -> Markup:
+    return macros("pictures").table(header, rows)
 
 
 def feature_table(
-    samples: Samples, features: Sequence[str], classes: Sequence[str], notes: Sequence[str] = ()
-) -> str:
+    samples: Samples, features: Sequence[str], classes: Sequence[str], notes: Sequence[Text] = ()
+) -> Markup:
     """Rows of a table, with as many of their first features as there is room for."""
     shown = 2 if any(notes) else 6
     rows = [
-        (*(f"{value:.4g}" for value in values[:shown]), classes[label], *notes[n : n + 1])
+        (*(significant(value, 4) for value in values[:shown]), classes[label], *notes[n : n + 1])
         for n, (values, label) in enumerate(zip(samples.inputs, samples.labels, strict=True))
     ]
-    return table((*features[:shown], "Label", *["Prediction"] * any(notes)), rows)
+    return table((*features[:shown], _("Label"), *[_("Prediction")] * any(notes)), rows)
 
 
-def heading(text: str) -> str:
-    return f'<div class="np-heading">{escape(text)}</div>'
+def heading(text: Text) -> Markup:
+    return macros("pictures").heading(text)
 
 
-def hint(text: str) -> str:
-    return f'<div class="np-hint" role="status">{escape(text)}</div>'
+def hint(text: Text) -> Markup:
+    return macros("pictures").hint(text)
 
 
-def bars(probabilities: np.ndarray, classes: Sequence[str]) -> str:
-    best = int(probabilities.argmax())
-    rows = "".join(
-        f'<span>{escape(name)}</span><span><i class="{"np-best" * (number == best)}" '
-        f'style="width:{share:.1%}"></i></span><span>{share:.1%}</span>'
-        for number, (name, share) in enumerate(zip(classes, probabilities, strict=True))
-    )
-    return f'<div class="np-bars">{rows}</div>'
+def bars(probabilities: np.ndarray, classes: Sequence[str]) -> Markup:
+    rows = zip(classes, probabilities.tolist(), strict=True)
+    return macros("pictures").bars(rows, int(probabilities.argmax()))
 
 
-def numbers(pixels: np.ndarray, brightest: int) -> str:
+def numbers(pixels: np.ndarray, brightest: int) -> Markup:
     """One channel of an image, with each pixel's value written on it."""
-    cells = "".join(
-        f'<i style="--v:{value / brightest:.2f}" '
-        f'class="{"np-lit" * (2 * int(value) > brightest)}">{value}</i>'
-        for value in pixels.flat
-    )
-    return f'<div class="np-numbers" style="--columns:{pixels.shape[1]}">{cells}</div>'
+    cells = [_number(value, brightest) for value in pixels.ravel().tolist()]
+    return macros("pictures").numbers(cells, pixels.shape[1])
+
+
+@lru_cache(maxsize=512, typed=True)
+def _number(value: float, brightest: int) -> Markup:
+    return macros("pictures").number(value, value / brightest)

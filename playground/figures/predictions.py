@@ -1,13 +1,15 @@
 """What a network made of a drawing or photo."""
 
 from collections.abc import Sequence
-from html import escape
 
 import numpy as np
+from markupsafe import Markup
 from PIL import Image
 
 from playground.data.preprocessing.images import Detection, on_white
 from playground.figures import pictures
+from playground.figures.html import macros
+from playground.locale import Text, _
 
 SURE_LEAD = 0.5  # how far the best class must be ahead of the next
 
@@ -21,18 +23,25 @@ def least_sure(probabilities: np.ndarray) -> int:
     return int(probabilities.max(axis=1).argmin())
 
 
-def verdict(probabilities: np.ndarray, classes: Sequence[str]) -> str:
-    label = escape(label_of(probabilities, classes))
-    html = f'<p class="np-verdict" role="status">Prediction: {label}</p>'
+def verdict(probabilities: np.ndarray, classes: Sequence[str]) -> Markup:
+    doubts = []
     for place, row in enumerate(probabilities, start=1):
         runner_up, best = np.argsort(row)[-2:]
         if row[best] - row[runner_up] < SURE_LEAD:
-            about = f" about digit {place}" if len(probabilities) > 1 else ""
-            html += pictures.hint(
-                f"Not sure{about}: {classes[best]} ({row[best]:.0%}), "
-                f"but it could be {classes[runner_up]} ({row[runner_up]:.0%})."
-            )
-    return html
+            first, second = (f"{classes[each]} ({row[each]:.0%})" for each in (best, runner_up))
+            if len(probabilities) > 1:
+                doubt = _(
+                    "Not sure about digit {place}: {first}, but it could be {second}.",
+                    place=place,
+                    first=first,
+                    second=second,
+                )
+            else:
+                doubt = _(
+                    "Not sure: {first}, but it could be {second}.", first=first, second=second
+                )
+            doubts.append(pictures.hint(doubt))
+    return macros("predictions").verdict(label_of(probabilities, classes), doubts)
 
 
 def boxed(
@@ -40,24 +49,18 @@ def boxed(
     found: Sequence[Detection],
     probabilities: np.ndarray,
     classes: Sequence[str],
-) -> str:
+) -> Markup:
     """The picture with a box around each digit. A click on a box reports which."""
-    boxes = []
-    for number, (each, row) in enumerate(zip(found, probabilities, strict=True)):
-        left, top, right, bottom = np.divide(each.box, picture.size * 2)
-        place = f"left:{left:.1%};top:{top:.1%};width:{right - left:.1%};height:{bottom - top:.1%}"
-        text = f"<b>{escape(classes[row.argmax()])}</b> {row.max():.0%}"
-        boxes.append(f'<button data-pick="{number}" style="{place}"><span>{text}</span></button>')
-    return f'<div class="np-boxed">{_photo(picture)}{"".join(boxes)}</div>'
-
-
-def _photo(picture: Image.Image) -> str:
+    boxes = [
+        (np.divide(each.box, picture.size * 2), classes[row.argmax()], row.max())
+        for each, row in zip(found, probabilities, strict=True)
+    ]
     small = on_white(picture).copy()
     small.thumbnail((500, 500))
-    return f'<img src="{pictures.data_url(small, "JPEG")}" alt="Your picture">'
+    return macros("predictions").boxed(pictures.data_url(small, "JPEG"), boxes)
 
 
-def stage(ink: np.ndarray, alt: str) -> str:
+def stage(ink: np.ndarray, alt: Text) -> Markup:
     image = pictures.raw(ink[..., None], 1)
     image.thumbnail((168, 168))
-    return f'<img class="np-stage" src="{pictures.data_url(image)}" alt="{escape(alt)}">'
+    return macros("predictions").stage(pictures.data_url(image), alt)

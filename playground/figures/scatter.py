@@ -1,12 +1,12 @@
 """Calibration, and the map of what a layer makes of many samples."""
 
 from collections.abc import Sequence
-from html import escape
 
 import numpy as np
 
 from playground.figures import colours
-from playground.figures.charts import Figure, axis, figure
+from playground.figures.charts import Figure, axis, figure, plain
+from playground.locale import _, ngettext
 
 SYMBOLS = ("circle", "square", "diamond")
 
@@ -17,23 +17,23 @@ def calibration_figure(bins: np.ndarray) -> Figure:
         "x": [0, 1],
         "y": [0, 1],
         "mode": "lines",
-        "name": "Perfectly calibrated",
+        "name": _("Perfectly calibrated"),
         "line": {"color": colours.GREY, "dash": "dash"},
     }
     measured = {
         "x": confidence.tolist(),
         "y": accuracy.tolist(),
-        "name": "This network (larger dots hold more samples)",
+        "name": _("This network (larger dots hold more samples)"),
         "mode": "lines+markers",
         "marker": {"size": (6 + 4 * np.log10(counts)).tolist(), "color": colours.BLUE},
-        "text": [f"{count:,.0f} samples" for count in counts],
+        "text": [ngettext("{count:,} sample", "{count:,} samples", int(count)) for count in counts],
     }
     share = {"range": [0, 1.04], "tickformat": ".0%"}
     return figure(
         [ideal, measured],
         420,
-        xaxis=axis("How sure it said it was", **share),
-        yaxis=axis("How often it was right", **share),
+        xaxis=axis(_("How sure it said it was"), **share),
+        yaxis=axis(_("How often it was right"), **share),
     )
 
 
@@ -43,7 +43,7 @@ def map_figure(
     """Each point reports its row. `own` holds the places of the user's own digits."""
     traces, names = [], []
     for label in np.unique(labels).tolist():
-        rows, name = np.flatnonzero(labels == label), escape(classes[label])
+        rows, name = np.flatnonzero(labels == label), plain(classes[label])
         x, y = places[rows, :2].T.astype(float).round(3)
         marker = {
             "color": colours.nth(label),
@@ -66,9 +66,9 @@ def map_figure(
             {
                 "x": float(np.median(x)),
                 "y": float(np.median(y)),
-                "text": f"<b>{name}</b>",
+                "text": name,
                 "showarrow": False,
-                "font": {"size": 17, "color": "black"},
+                "font": {"size": 17, "weight": "bold", "color": "black"},
                 "bgcolor": "rgba(255,255,255,0.75)",
             }
         )
@@ -83,7 +83,7 @@ def map_figure(
             {
                 "x": own[:, 0].tolist(),
                 "y": own[:, 1].tolist(),
-                "name": "Your picture",
+                "name": _("Your picture"),
                 "mode": "markers",
                 "marker": star,
                 "hoverinfo": "name",

@@ -1,13 +1,15 @@
 """The arithmetic behind a layer's outputs, as data for static/sums.js to show under the pointer."""
 
 import base64
+import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from markupsafe import Markup
 
 from playground.experiment import Stage
 from playground.experiment.layers import (
-    ACTIVATIONS,
     BATCH_NORM_EPSILON,
     BatchNorm,
     Conv,
@@ -16,15 +18,50 @@ from playground.experiment.layers import (
     Pool,
 )
 from playground.figures import pictures
+from playground.figures.diagram import activation_label
+from playground.figures.formatting import significant
+from playground.figures.weights import unit_name
+from playground.locale import N_, _
 from playground.model.model import Weights
 
 TERMS_SHOWN = 6
+# The script's sentences. It fills in their values, which depend on where the pointer is.
+WORDS = {
+    "input": N_("Input, channel {channel}"),
+    "paddedInput": N_("Input, channel {channel}, padded"),
+    "pointAtPixel": N_("Output: point at a pixel"),
+    "pointAtUnit": N_("Point at a unit"),
+    "keys": N_("Outputs. Arrow keys move."),
+    "patch": N_("Patch"),
+    "filter": N_("Filter"),
+    "channel": N_("Channel {channel}"),
+    "channels": N_("Each input channel gives such a number. Click one to see its patch. Added up:"),
+    "max": N_("The largest is {value}"),
+    "average": N_("The average is {value}"),
+    "unit": N_("Unit {number}"),
+    "inputColumn": N_("Input"),
+    "valueColumn": N_("Value"),
+    "weightColumn": N_("Weight"),
+    "productColumn": N_("Product"),
+    "others": N_("the other {count}, together"),
+    "sum": N_("{weighted} + bias {bias} = {sum}"),
+    "activated": N_("{weighted} + bias {bias} = {sum}, and {activation} makes that {result}"),
+    "off": N_("It is switched off, so it passes on 0 whatever this comes to."),
+}
 
 
 def sums(
-    stage: Stage, weights: Weights, given: np.ndarray, result: np.ndarray, unit: int
+    stage: Stage,
+    weights: Weights,
+    given: np.ndarray,
+    result: np.ndarray,
+    unit: int,
+    classes: Sequence[str] = (),
 ) -> dict[str, Any] | None:
-    """From the stage's input and output for one sample. None if it does no sums."""
+    """From the stage's input and output for one sample. None if it does no sums.
+
+    The output layer's units are named by `classes`.
+    """
     layer, own = (
         stage.layer,
         {name: weights[f"{stage.name}/{name}"] for name in stage.weight_shapes},
@@ -32,17 +69,17 @@ def sums(
     if isinstance(layer, Conv):
         margin = layer.margins(stage.input_shape)
         padded = np.pad(given, [*margin, (0, 0)])
-        view = _window(padded, result[..., unit], layer.size, layer.stride)
+        view = _window(padded, result[..., unit], (layer.size, layer.size), layer.stride)
         view |= {
             "filter": _packed(own["kernel"][..., unit]),
             "bias": float(own["bias"][unit]),
             "margin": margin,
         }
     elif isinstance(layer, Pool):
-        view = _window(given[..., [unit]], result[..., unit], layer.size, layer.size)
+        view = _window(given[..., [unit]], result[..., unit], (layer.size, layer.size), layer.size)
         view |= {"pool": layer.mode, "first": unit}
     elif isinstance(layer, GlobalPool):
-        view = _window(given[..., [unit]], result[None, [unit]], given.shape[0], 1)
+        view = _window(given[..., [unit]], result[None, [unit]], given.shape[:2], 1)
         view |= {"pool": layer.mode, "first": unit}
     elif isinstance(layer, Dense):
         view = _terms(given.reshape(-1, 1), own["kernel"], own["bias"], result)
@@ -53,7 +90,7 @@ def sums(
         if given.ndim == 1:
             view = _terms(given[None], scale[None], shift, result)
         else:
-            view = _window(given[..., [unit]], result[..., unit], 1, 1)
+            view = _window(given[..., [unit]], result[..., unit], (1, 1), 1)
             view |= {
                 "filter": _packed(scale[unit].reshape(1, 1, 1)),
                 "bias": float(shift[unit]),
@@ -61,24 +98,41 @@ def sums(
             }
     else:
         return None
-    bend = None if stage.activation == "none" else ACTIVATIONS[stage.activation]
-    return {"component": "sums", "name": stage.name, "unit": unit, "activation": bend, **view}
+    if stage.name == "output" and classes:
+        view["names"] = [unit_name(stage, number, classes) for number in range(len(classes))]
+    return view | {
+        "component": "sums",
+        "name": stage.name,
+        "unit": unit,
+        "activation": str(activation_label(stage.activation)),
+        "off": np.flatnonzero(weights.get(f"{stage.name}/mask", np.ones(0)) == 0).tolist(),
+        "words": {name: _unfilled(key) for name, key in WORDS.items()},
+    }
 
 
-def softmax_table(scores: np.ndarray, probabilities: np.ndarray, classes: tuple[str, ...]) -> str:
+def softmax_table(scores: np.ndarray, probabilities: np.ndarray, classes: Sequence[str]) -> Markup:
     # Taking the top score from all of them changes no share, and keeps the powers finite.
     shift = float(scores.max()) if abs(scores.max()) > 30 else 0
     powers = np.exp(scores.astype(float) - shift)
+    total = significant(powers.sum(), 4)
+    written = (significant(power, 4) for power in powers)
     rows = [
-        (name, f"{score:.3f}", f"{power:.4g}", f"{power:.4g} ÷ {powers.sum():.4g} = {share:.2%}")
-        for name, score, power, share in zip(classes, scores, powers, probabilities, strict=True)
+        (name, f"{score:.3f}", power, f"{power} ÷ {total} = {share:.2%}")
+        for name, score, power, share in zip(classes, scores, written, probabilities, strict=True)
     ]
-    power = f"e^(score − {shift:.3f})" if shift else "e^score"
-    table = pictures.table(("Class", "Score", power, "Share of the total"), rows)
-    return pictures.heading("Softmax turns the scores into probabilities") + table
+    power = _("e^(score − {top:.3f})", top=shift) if shift else _("e^score")
+    table = pictures.table((_("Class"), _("Score"), power, _("Share of the total")), rows)
+    return pictures.heading(_("Softmax turns the scores into probabilities")) + table
 
 
-def _window(given: np.ndarray, result: np.ndarray, size: int, stride: int) -> dict[str, Any]:
+def _unfilled(key: str) -> str:
+    """The sentence with each {name} still in it."""
+    return _(key, **{name: f"{{{name}}}" for name in re.findall(r"{(\w+)}", key)})
+
+
+def _window(
+    given: np.ndarray, result: np.ndarray, size: Sequence[int], stride: int
+) -> dict[str, Any]:
     return {
         "input": _packed(given),
         "output": _packed(result[..., None]),

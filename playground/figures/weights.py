@@ -1,11 +1,15 @@
 """A layer's weights, as pictures of what it looks for."""
 
+from collections.abc import Sequence
+
 import numpy as np
+from markupsafe import Markup
 
 from playground.experiment import Stage
 from playground.experiment.layers import Conv
 from playground.figures import colours, pictures
 from playground.figures.charts import Figure, axis, figure
+from playground.locale import _
 
 MOST_MAPS = 256
 
@@ -20,25 +24,44 @@ def as_maps(stage: Stage, kernel: np.ndarray, channel: int = -1) -> np.ndarray:
     return maps if channel < 0 and maps.shape[-1] == 3 else maps[..., max(channel, 0)]
 
 
-def pictured(stage: Stage, kernel: np.ndarray, unit: int, channel: int) -> str:
-    word, channels = "Filter" if isinstance(stage.layer, Conv) else "Unit", stage.input_shape[-1]
-    side, html = 36 if word == "Filter" or channels > 3 else 56, ""
+def unit_name(stage: Stage, unit: int, classes: Sequence[str] = ()) -> str:
+    """People count units from 1, so an output unit's number would name the wrong digit."""
+    if stage.name == "output" and classes:
+        return _("Class {name}", name=classes[unit])
+    if isinstance(stage.layer, Conv):
+        return _("Filter {number}", number=unit + 1)
+    return _("Unit {number}", number=unit + 1)
+
+
+def pictured(
+    stage: Stage, kernel: np.ndarray, unit: int, channel: int, classes: Sequence[str] = ()
+) -> Markup:
+    is_conv, channels = isinstance(stage.layer, Conv), stage.input_shape[-1]
+    side, html = 36 if is_conv or channels > 3 else 56, Markup()
     if channels > 1:
         planes = np.moveaxis(_by_unit(stage, kernel)[unit], -1, 0)
-        title = f"{word} {unit + 1}: its weights on each of the {channels} input channels"
+        title = _(
+            "{unit}: its weights on each of the {channels} input channels",
+            unit=unit_name(stage, unit, classes),
+            channels=channels,
+        )
         html = pictures.heading(title) + pictures.tiles(planes, side, title)
     maps = as_maps(stage, kernel, channel)
-    title = (
-        f"Every {word.lower()}"
-        if len(maps) <= MOST_MAPS
-        else f"The first {MOST_MAPS} {word.lower()}s"
-    )
-    title += f", on input channel {channel + 1}" if channels > 1 and channel >= 0 else ""
-    return (
-        html
-        + pictures.heading(title)
-        + pictures.tiles(maps[:MOST_MAPS], side, title, marks={unit: "chosen"})
-    )
+    shown = maps[:MOST_MAPS]
+    title = _all_title(is_conv, len(shown), len(maps))
+    if channels > 1 and channel >= 0:
+        title = _("{units}, on input channel {channel}", units=title, channel=channel + 1)
+    names = classes[:MOST_MAPS] if stage.name == "output" else ()
+    tiles = pictures.tiles(shown, side, title, marks={unit: "chosen"}, names=names)
+    return html + pictures.heading(title) + tiles
+
+
+def _all_title(is_conv: bool, shown: int, total: int) -> str:
+    if shown == total:
+        return _("Every filter") if is_conv else _("Every unit")
+    if is_conv:
+        return _("The first {shown} filters", shown=shown)
+    return _("The first {shown} units", shown=shown)
 
 
 def histogram(values: np.ndarray) -> Figure:
@@ -47,7 +70,7 @@ def histogram(values: np.ndarray) -> Figure:
     middles = (edges[:-1] + edges[1:]) / 2
     shades = [colours.ORANGE if middle > 0 else colours.BLUE for middle in middles]
     bars = {"type": "bar", "x": middles.tolist(), "y": counts.tolist(), "marker": {"color": shades}}
-    return figure([bars], 210, xaxis=axis("Weight"), yaxis=axis("How many"), bargap=0)
+    return figure([bars], 210, xaxis=axis(_("Weight")), yaxis=axis(_("How many")), bargap=0)
 
 
 def _by_unit(stage: Stage, kernel: np.ndarray) -> np.ndarray:

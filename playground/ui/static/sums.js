@@ -10,6 +10,12 @@ const largest = (values) => values.reduce((top, value) => Math.max(top, Math.abs
 const text = (value, digits = 3) => value.toFixed(digits).replace(/^-(?=.*[1-9])/, "−").replace("-", "");
 const colour = (share) => [...(share > 0 ? ORANGE : BLUE), Math.abs(share)];
 const tint = (share) => `background:rgba(${colour(share * 0.6)})`;
+const escape = (value) => String(value).replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
+const tagged = (html) => ({ html });
+
+// One of the content's sentences, as HTML. Its values are escaped too, unless they are `tagged`.
+const say = ({ words }, name, values = {}) =>
+  escape(words[name]).replace(/{(\w+)}/g, (_, key) => values[key].html ?? escape(values[key]));
 
 function unpack({ shape: [height, width, depth], float32 }) {
   const values = new Float32Array(Uint8Array.from(atob(float32), (c) => c.charCodeAt(0)).buffer);
@@ -27,76 +33,92 @@ function paint(figure, width, height, share, box) {
     image.data.set([red, green, blue, strength * 255], n * 4);
   }
   canvas.getContext("2d").putImageData(image, 0, 0);
-  const [top, left, side] = box;
+  const [top, left, tall, wide] = box;
   figure.querySelector("i").style = `top:${(top / height) * 100}%;left:${(left / width) * 100}%;
-    width:${(side / width) * 100}%;height:${(side / height) * 100}%`;
+    width:${(wide / width) * 100}%;height:${(tall / height) * 100}%`;
 }
 
-function grid(values, side, caption, limit, marked = -1) {
+function grid(values, columns, caption, limit, marked = -1) {
+  const side = Math.max(columns, values.length / columns);
   const digits = side > 7 ? 1 : side > 2 ? 2 : 4;
   const cells = values.map((value, n) => {
     const written = side > MOST_WRITTEN ? "" : text(value, limit < 0.1 ? 3 : digits + (side > 7 && limit <= 1)).replace(/^(−?)0\./, side > 3 ? "$1." : "$&");
     return `<span style="${tint(value / limit)}" class="${n === marked ? "np-marked" : ""}">${written}</span>`;
   });
   return `<figure><figcaption>${caption}</figcaption>
-    <div class="np-grid" style="--side:${side}">${cells.join("")}</div></figure>`;
+    <div class="np-grid" style="--side:${columns}">${cells.join("")}</div></figure>`;
 }
 
-function ending({ activation }, weighted, bias, result) {
-  const sum = `<b data-sum="${weighted + bias}">${text(weighted + bias)}</b>`;
-  const bent = activation ? `, and ${activation} makes that <b>${text(result)}</b>` : "";
-  return `<p class="np-sum" data-result="${result}">${text(weighted)} + bias ${text(bias)} = ${sum}${bent}</p>`;
+function conclusion(content, unit, sentence, result) {
+  const off = content.off.includes(unit) ? `<p>${say(content, "off")}</p>` : "";
+  return `<p class="np-sum" data-result="${result}">${sentence}</p>${off}`;
+}
+
+function ending(content, unit, weighted, bias, result) {
+  // What is switched off gives 0 because it is off, and not because of its activation function.
+  const isActivated = content.activation && !content.off.includes(unit);
+  const sentence = say(content, isActivated ? "activated" : "sum", {
+    weighted: text(weighted),
+    bias: text(bias),
+    sum: tagged(`<b data-sum="${weighted + bias}">${text(weighted + bias)}</b>`),
+    activation: content.activation,
+    result: tagged(`<b>${text(result)}</b>`),
+  });
+  return conclusion(content, unit, sentence, result);
 }
 
 function explainWindow(root, { y, x, channel }) {
   const { content, input, output, filter } = root.view;
-  const { size, stride, pool, first = 0 } = content;
-  const square = (value) => range(size * size).map((n) => value(Math.floor(n / size), n % size));
-  const patch = (c) => square((i, j) => input.at(y * stride + i, x * stride + j, c));
-  const weights = (c) => square((i, j) => filter.at(i, j, c));
+  const { size: [tall, wide], stride, pool, unit, first = 0 } = content;
+  const cells = (value) => range(tall * wide).map((n) => value(Math.floor(n / wide), n % wide));
+  const patch = (c) => cells((i, j) => input.at(y * stride + i, x * stride + j, c));
+  const weights = (c) => cells((i, j) => filter.at(i, j, c));
   const partial = (c, values = patch(c)) => total(weights(c).map((weight, n) => weight * values[n]));
   const partials = pool ? [0] : range(input.depth).map((c) => partial(c));
   channel ??= partials.findIndex((value) => Math.abs(value) >= largest(partials) - 1e-9);
 
   const [given, made] = root.querySelectorAll(".np-map");
-  paint(given, input.width, input.height, (i, j) => input.share(input.at(i, j, channel)), [y * stride, x * stride, size]);
-  paint(made, output.width, output.height, (i, j) => output.share(output.at(i, j)), [y, x, 1]);
-  const border = content.margin?.flat().some(Boolean) ? ", padded" : "";
-  given.querySelector("figcaption").textContent = `Input, channel ${first + channel + 1}${border}`;
+  paint(given, input.width, input.height, (i, j) => input.share(input.at(i, j, channel)), [y * stride, x * stride, tall, wide]);
+  paint(made, output.width, output.height, (i, j) => output.share(output.at(i, j)), [y, x, 1, 1]);
+  const caption = content.margin?.flat().some(Boolean) ? "paddedInput" : "input";
+  given.querySelector("figcaption").innerHTML = say(content, caption, { channel: first + channel + 1 });
 
   const values = patch(channel);
+  const patchGrid = (marked) => grid(values, wide, say(content, "patch"), input.limit, marked);
   if (pool) {
-    const kept = pool === "max" ? Math.max(...values) : total(values) / values.length;
-    return `<div class="np-equation">${grid(values, size, "Patch", input.limit, pool === "max" ? values.indexOf(kept) : -1)}</div>
-      <p class="np-sum" data-result="${output.at(y, x)}">The ${pool === "max" ? "largest" : "average"} is
-      <b data-sum="${kept}">${text(kept, 4)}</b></p>`;
+    const kept = pool === "max" ? values.reduce((a, b) => Math.max(a, b)) : total(values) / values.length;
+    const sentence = say(content, pool, { value: tagged(`<b data-sum="${kept}">${text(kept, 4)}</b>`) });
+    return `<div class="np-equation">${patchGrid(pool === "max" ? values.indexOf(kept) : -1)}</div>
+      ${conclusion(content, unit, sentence, output.at(y, x))}`;
   }
   const chips = partials.map(
-    (value, c) => `<button data-channel="${c}" aria-pressed="${c === channel}" title="Channel ${c + 1}"
-      style="${tint(value / largest(partials))}">${text(value, 2)}</button>`,
+    (value, c) => `<button data-channel="${c}" aria-pressed="${c === channel}"
+      title="${say(content, "channel", { channel: c + 1 })}" style="${tint(value / largest(partials))}">${text(value, 2)}</button>`,
   );
-  const all = `<small>Each input channel gives such a number. Click one to see its patch. Added up:</small>
-    <div class="np-chips">${chips.join("")}</div>`;
-  return `<div class="np-equation">${grid(values, size, "Patch", input.limit)}<b>×</b>
-    ${grid(weights(channel), size, "Filter", filter.limit)}<b>= ${text(partials[channel])}</b></div>
-    ${input.depth > 1 ? all : ""}${ending(content, total(partials), content.bias, output.at(y, x))}`;
+  const all = `<small>${say(content, "channels")}</small><div class="np-chips">${chips.join("")}</div>`;
+  return `<div class="np-equation">${patchGrid()}<b>×</b>
+    ${grid(weights(channel), wide, say(content, "filter"), filter.limit)}<b>= ${text(partials[channel])}</b></div>
+    ${input.depth > 1 ? all : ""}${ending(content, unit, total(partials), content.bias, output.at(y, x))}`;
 }
 
 function explainUnit(root, { y, x }) {
   const { content, output, terms, columns, rows } = root.view;
   const unit = Math.min(y * columns + x, output.width - 1);
   const share = (i, j) => output.share(output.values[i * columns + j]);
-  paint(root.querySelector(".np-map"), columns, rows, share, [Math.floor(unit / columns), unit % columns, 1]);
+  paint(root.querySelector(".np-map"), columns, rows, share, [Math.floor(unit / columns), unit % columns, 1, 1]);
   const shown = range(terms.width)
     .map((n) => range(3).map((part) => terms.at(unit, n, part)))
     .sort((a, b) => Math.abs(b[1] * b[2]) - Math.abs(a[1] * a[2]));
   const lines = shown.map(
     ([n, value, weight]) => `<tr><td>${n + 1}<td>${text(value)}<td>× ${text(weight)}<td>${text(value * weight)}`,
   );
-  if (content.others) lines.push(`<tr><td colspan="3">the other ${content.others}, together<td>${text(content.rest[unit])}`);
+  const others = say(content, "others", { count: content.others });
+  if (content.others) lines.push(`<tr><td colspan="3">${others}<td>${text(content.rest[unit])}`);
   const weighted = total(shown.map(([, value, weight]) => value * weight)) + content.rest[unit];
-  return `<b>Unit ${unit + 1}</b><table class="np-table"><tr><th>Input<th>Value<th>Weight<th>Product${lines.join("")}</table>
-    ${ending(content, weighted, content.biases[unit], output.values[unit])}`;
+  const title = content.names ? escape(content.names[unit]) : say(content, "unit", { number: unit + 1 });
+  const header = ["input", "value", "weight", "product"].map((name) => `<th>${say(content, `${name}Column`)}`);
+  return `<b>${title}</b><table class="np-table"><tr>${header.join("")}${lines.join("")}</table>
+    ${ending(content, unit, weighted, content.biases[unit], output.values[unit])}`;
 }
 
 function point(root, spot) {
@@ -105,11 +127,12 @@ function point(root, spot) {
 }
 
 function build(root, isDense) {
+  const { content } = root.view;
   const map = (caption, more = "") =>
     `<figure class="np-map"><figcaption>${caption}</figcaption><div ${more}><canvas></canvas><i></i></div></figure>`;
-  const target = `class="np-target" tabindex="0" role="application" aria-label="Outputs. Arrow keys move."`;
-  root.innerHTML = `<div class="np-maps ${isDense ? "np-wide" : ""}">${isDense ? "" : map("Input")}
-    ${map(isDense ? "Point at a unit" : "Output: point at a pixel", target)}</div><output></output>`;
+  const target = `class="np-target" tabindex="0" role="application" aria-label="${say(content, "keys")}"`;
+  root.innerHTML = `<div class="np-maps ${isDense ? "np-wide" : ""}">${isDense ? "" : map("")}
+    ${map(say(content, isDense ? "pointAtUnit" : "pointAtPixel"), target)}</div><output></output>`;
   const area = root.querySelector(".np-target");
   const go = (y, x) => {
     const within = (value, count) => Math.max(0, Math.min(Math.floor(value), count - 1));
@@ -136,7 +159,7 @@ function update(root, content) {
   view.columns = view.terms ? Math.min(width, Math.max(16, Math.ceil(Math.sqrt(width * 5)))) : width;
   view.rows = view.terms ? Math.ceil(width / view.columns) : height;
   // Stay on the same spot while the weights change; start at the strongest for another subject.
-  const subject = `${content.name} ${content.unit} ${content.output.shape} ${content.input?.shape}`;
+  const subject = `${content.name} ${content.unit} ${content.output.shape} ${content.input?.shape} ${content.words.keys}`;
   if (subject !== root.subject) {
     const start = view.terms ? content.unit : values.indexOf(values.reduce((a, b) => Math.max(a, b)));
     root.spot = { y: Math.floor(start / view.columns), x: start % view.columns };
