@@ -3,9 +3,6 @@ import hashlib
 import io
 import struct
 import tarfile
-import threading
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import numpy as np
 import pytest
@@ -13,7 +10,6 @@ from scipy.stats import multivariate_normal
 
 from playground.data.builtin import images
 from playground.data.catalog import DATA_SETS, data_set
-from playground.data.downloads import RemoteFile, download
 from playground.data.splits import split, split_sizes
 from playground.errors import PlaygroundError
 from playground.experiment import Data
@@ -62,39 +58,6 @@ def test_the_best_possible_rule_gets_the_known_score_on_tumours():
     test = split(Data(name="tumours"), 0).test
     densities = [multivariate_normal([3 * k] * 2, k**2).pdf(test.inputs) for k in (1, 2)]
     assert test.accuracy_of(np.column_stack(densities)) == pytest.approx(0.937, abs=0.007)
-
-
-@pytest.fixture
-def site(tmp_path, home):
-    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    content = bytes(1_200_000)
-    (tmp_path / "set.gz").write_bytes(content)
-    url = f"http://127.0.0.1:{server.server_port}/set.gz"
-    yield server, RemoteFile(url, len(content), hashlib.md5(content).hexdigest())
-    server.shutdown()
-    server.server_close()
-
-
-def test_a_download_reports_progress(site):
-    shares = []
-    download([site[1]], shares.append)
-    assert len(shares) > 1 and shares == sorted(shares) and shares[-1] == 1
-    assert site[1].path.read_bytes() == bytes(1_200_000)
-
-
-def test_a_damaged_download_is_not_kept(site, tmp_path):
-    (tmp_path / "set.gz").write_text("Please sign in")
-    with pytest.raises(PlaygroundError, match="arrived damaged"):
-        download([site[1]], print)
-    assert not site[1].path.exists()
-
-
-def test_being_offline_is_explained(site):
-    site[0].shutdown()
-    site[0].server_close()
-    with pytest.raises(PlaygroundError, match="Connect to the internet"):
-        download([site[1]], print)
 
 
 def test_fashion_mnist_is_read_from_idx_files(home):

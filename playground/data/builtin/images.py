@@ -21,6 +21,7 @@ FASHION_FILES = (
     ),
     RemoteFile(_FASHION + "t10k-labels-idx1-ubyte.gz", 5_148, "bb300cfdad3c16e7a12a480ee83cd310"),
 )
+# Not from Keras's mirror: the archive that Keras fetches there holds pickles.
 CIFAR_FILE = RemoteFile(
     "https://www.cs.toronto.edu/~kriz/cifar-10-binary.tar.gz",
     170_052_171,
