@@ -10,6 +10,7 @@ from scipy import ndimage
 
 from playground.data.builtin.generated_digits import generated_digits
 from playground.data.catalog import DATA_SETS
+from playground.data.preprocessing.disturbance import Disturbance, farthest_shift
 from playground.data.preprocessing.images import Steps, open_picture, prepare
 from playground.data.splits import splits_of
 from playground.errors import PlaygroundError
@@ -189,6 +190,21 @@ def test_a_model_of_tiny_digits_reads_drawings_too(worker, read):
 def test_a_bad_picture_says_why(file, message):
     with pytest.raises(PlaygroundError, match=message):
         open_picture(file)
+
+
+@pytest.mark.parametrize("format", ["PNG", "TIFF", "PPM"])
+def test_sixteen_bits_keep_their_brightness(format):
+    greys = [Image.fromarray(np.full((9, 9), value, np.uint16)) for value in (200, 6000, 60_000)]
+    opened = [open_picture(saved(grey, format)) for grey in greys]
+    assert [picture.getpixel((4, 4))[0] for picture in opened] == [1, 23, 233]
+
+
+@pytest.mark.parametrize("shape", [(2, 128, 1), (128, 2, 3), (2, 2, 1)])
+def test_the_thinnest_images_can_be_disturbed(shape):
+    pixels, reach = np.full(shape, 200, np.uint8), farthest_shift(shape)
+    shifted = Disturbance(right=reach, down=reach).apply(pixels, 255)
+    assert (shifted[0, 0, 0], shifted[-1, -1, 0]) == (0, 200)
+    assert Disturbance(-reach, reach, 45, 0.5).apply(pixels, 255).shape == shape
 
 
 def test_drawing_the_boxes_leaves_the_photo_alone():

@@ -6,6 +6,11 @@ import numpy as np
 from scipy import ndimage
 
 
+def farthest_shift(shape: tuple[int, ...]) -> int:
+    """In pixels, for a slider: a quarter of the image, and never nothing, however thin that is."""
+    return max(min(shape[:2]) // 4, 1)
+
+
 @dataclass(frozen=True)
 class Disturbance:
     right: int = 0  # pixels

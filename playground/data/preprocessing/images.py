@@ -23,6 +23,7 @@ PICTURE_TYPES = [
     "png",
     "jpg",
     "jpeg",
+    "jfif",
     "webp",
     "gif",
     "bmp",
@@ -86,13 +87,21 @@ def open_picture(file: Path | IO[bytes], longest_side: int = LONGEST_SIDE) -> Im
         raise PlaygroundError("{reason}. Check the path.", reason=error.strerror) from None
     except (OSError, SyntaxError, ValueError, EOFError, RuntimeError):
         raise PlaygroundError("It is damaged, or not a picture. Save it as PNG or JPEG.") from None
-    if picture.mode.startswith(("I", "F")):  # Pillow would clip these at 255, not scale them
-        values = np.nan_to_num(np.asarray(picture, np.float32)).clip(0)
-        picture = Image.fromarray((values * (255 / (values.max() or 1))).astype(np.uint8))
+    if picture.mode.startswith(("I", "F")):
+        picture = _in_eight_bits(picture)
     if picture.mode != (mode := "RGBA" if picture.has_transparency_data else "RGB"):
         picture = picture.convert(mode)
     picture.thumbnail((longest_side, longest_side), Image.Resampling.BILINEAR)
     return picture
+
+
+def _in_eight_bits(picture: Image.Image) -> Image.Image:
+    """Pillow would clip at 255. The scale is the format's, so that a dark picture stays dark."""
+    values = np.nan_to_num(np.array(picture, np.float32), copy=False)
+    top = float(values.max())
+    whites = (1, 255, 65_535) if picture.mode == "F" else (65_535,)
+    values *= 255 / next((white for white in whites if top <= white), top)
+    return Image.fromarray(values.clip(0, out=values).round(out=values).astype(np.uint8))
 
 
 def prepare(picture: Image.Image, source: DataSet, steps: Steps = ALL_STEPS) -> list[Detection]:
