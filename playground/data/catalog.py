@@ -83,12 +83,9 @@ def data_sets(owner: str = "") -> dict[str, DataSet]:
 
 def data_set(data: Data) -> DataSet:
     """The data set that these settings ask for."""
-    found = DATA_SETS.get(data.name) or user_datasets.find(data.name)
-    if found is None and user_datasets.is_own(data.name):
-        raise PlaygroundError(
-            "data.name: this is someone's own data, which is not on this computer. "
-            "Add the same file on the Data page."
-        )
+    if user_datasets.is_own(data.name):
+        return user_datasets.load(data.name)
+    found = DATA_SETS.get(data.name)
     if found is None:
         raise PlaygroundError(
             "data.name: there is no data set {name!r:.40}. Choose one of {names}.",

@@ -4,14 +4,16 @@ import tarfile
 import zipfile
 import zlib
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
+from playground.data.caches import cached
 from playground.data.catalog import data_set
 from playground.data.samples import Samples, Selection
 from playground.errors import PlaygroundError
 from playground.experiment import Data, Experiment
+
+DAMAGE = (OSError, EOFError, KeyError, ValueError, tarfile.TarError, zlib.error, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +36,11 @@ def splits_of(experiment: Experiment) -> Splits:
 
 def training_samples(data: Data, seed: int, generated: int) -> Selection:
     """The training split, and so many generated digits after it."""
-    return _with_generated(data, seed, generated) if generated else split(data, seed).training
+    training = split(data, seed).training
+    return _with_generated(data, seed, generated) if generated else training
 
 
-@lru_cache(maxsize=2)
+@cached(2)
 def _with_generated(data: Data, seed: int, count: int) -> Selection:
     from playground.data.builtin.generated_digits import generated_digits  # SciPy is slow to import
 
@@ -47,9 +50,8 @@ def _with_generated(data: Data, seed: int, count: int) -> Selection:
     return Selection(both, np.arange(len(both)), both.labels)
 
 
-@lru_cache(maxsize=4)
 def split(data: Data, seed: int) -> Splits:
-    source = data_set(data)
+    source = data_set(data)  # asked every time, as another process may have deleted the data
     if source.missing_files:
         raise PlaygroundError(
             "{title} is not on this computer yet. Download it first.", title=source.title
@@ -59,13 +61,26 @@ def split(data: Data, seed: int) -> Splits:
             "{title} is not on this computer. Add it on the Data page.", title=source.title
         )
     try:
-        pool, test = source.load(data, seed)
-    except (OSError, EOFError, ValueError, tarfile.TarError, zlib.error, zipfile.BadZipFile):
+        return _split(data, seed)
+    except DAMAGE:
+        if source.stored_at:
+            raise PlaygroundError(
+                "The stored copy of {title} is damaged. Add the same file again on the Data page.",
+                title=source.title,
+            ) from None
+        if not source.files:
+            raise
         raise PlaygroundError(
-            "The copy of {title} is damaged. Delete {path}, and add or download it again.",
+            "The copy of {title} is damaged. Delete {folder}, and download it again.",
             title=source.title,
-            path=str(source.stored_at or source.files[0].path.parent),
+            folder=str(source.files[0].path.parent),
         ) from None
+
+
+@cached(4)
+def _split(data: Data, seed: int) -> Splits:
+    source = data_set(data)
+    pool, test = source.load(data, seed)
     training_size, validation_size = split_sizes(data)
     rng = np.random.default_rng(seed)
     order = stratified_order(pool.labels, rng) if source.stored_at else rng.permutation(len(pool))

@@ -1,34 +1,55 @@
-"""The user's own data sets, stored so that their runs outlive the files they came from."""
+"""The user's own data sets, stored so that their runs outlive the files they came from.
+
+Each is a description (.json) and its arrays (.npz). A model from another computer brings only the
+description.
+"""
 
 import hashlib
 import json
 import re
-from functools import lru_cache
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, Field, PositiveInt
+from pydantic import AfterValidator, BaseModel, Field, PositiveInt
 
 from playground import paths
+from playground.data import caches
 from playground.data.dataset import DataSet, Kind
+from playground.data.names import LONGEST_NAME, one_line, without_controls
 from playground.data.samples import Samples, TrainAndTest
 from playground.errors import PlaygroundError
 from playground.locale import Message, in_english
 
 FORMAT = 1
-NAME = re.compile("(own-[0-9a-f]{12})(-[0-9a-z]{1,12})?")  # its content's hash, and its owner
+NAME = re.compile("(own-[0-9a-f]{12})(?:-([0-9a-z]{1,12}))?")  # its content's hash, and its owner
+
+Printable = Annotated[str, AfterValidator(without_controls)]
 
 
 class Description(BaseModel):
-    title: str = Field(max_length=200)
+    title: Printable = Field(max_length=200)
     kind: Kind
-    shape: tuple[PositiveInt, ...]
-    classes: tuple[str, ...]
+    shape: tuple[PositiveInt, ...] = Field(min_length=1)
+    classes: tuple[Printable, ...] = Field(min_length=1)
     size: PositiveInt
     brightest: PositiveInt
-    features: tuple[str, ...]
-    label: str = ""
+    features: tuple[Printable, ...]
+    label: Printable = ""
+
+
+class _Header(BaseModel):
+    """What a stored description says about itself. It is no part of the data's hash."""
+
+    format: int = FORMAT
+    added: float = 0  # when its arrays were first stored
+
+
+class LaterFormatError(PlaygroundError):
+    """What a later version wrote is neither read nor written over."""
 
 
 def is_own(name: str) -> bool:
@@ -54,7 +75,29 @@ def name_for(about: Description, train: Samples, test: Samples) -> str:
     return f"own-{digest.hexdigest()[:12]}"
 
 
+def load(name: str) -> DataSet:
+    """The data set, or an error that says why it cannot be used."""
+    return _read(name)[1]
+
+
+def find(name: str) -> DataSet | None:
+    with suppress(PlaygroundError):
+        return load(name)
+    return None
+
+
+def everything(owner: str) -> dict[str, DataSet]:
+    """All of one person's that can be trained on, the oldest first."""
+    found = []
+    for name in _names(owner):
+        with suppress(PlaygroundError, FileNotFoundError):
+            header, source = _read(name)
+            found.append((header.added, _path(name, "npz").stat().st_mtime, name, source))
+    return {name: source for *_, name, source in sorted(found)}
+
+
 def store(about: Description, train: Samples, test: Samples, owner: str = "") -> str:
+    """Data that is here already takes the new title, and is mended if it was damaged."""
     name = renamed_for(owner, name_for(about, train, test))
     arrays = {
         "x_train": train.inputs,
@@ -62,52 +105,116 @@ def store(about: Description, train: Samples, test: Samples, owner: str = "") ->
         "x_test": test.inputs,
         "y_test": test.labels,
     }
-    try:
-        with paths.replacing(_path(name, "npz")) as draft:
-            np.savez(draft, allow_pickle=False, **arrays)
-        remember(name, about.model_dump())
-    except OSError as error:
-        raise PlaygroundError(
-            "Could not store the data ({reason}). Free some disk space.", reason=error.strerror
-        ) from None
+    before = _header(name)
+    header = before if before and load(name).is_here else _Header(added=time.time())
+    # The arrays take their place last, so a failure never leaves them without a description.
+    with _changing(), paths.replacing(_path(name, "npz")) as draft:
+        np.savez(draft, allow_pickle=False, **arrays)
+        _write(name, header, about)
     return name
 
 
 def remember(name: str, about: dict[str, Any]) -> None:
     """Note what a data set is like. That is enough for a model of it to predict."""
-    if not find(name):
-        checked = Description.model_validate(about).model_dump()
-        with paths.replacing(_path(name, "json")) as draft:
-            draft.write_text(json.dumps({"format": FORMAT, **checked}))
+    if not _header(name):
+        with _changing():
+            _write(name, _Header(), Description.model_validate(about))
 
 
-def find(name: str) -> DataSet | None:
-    try:
-        return _described(_path(name, "json")) if is_own(name) else None
-    except (OSError, ValueError):
-        return None
+def rename(name: str, title: str) -> None:
+    header, source = _read(name)
+    with _changing():
+        _write(name, header, Description(**description(source) | {"title": checked_title(title)}))
 
 
-def everything(owner: str) -> dict[str, DataSet]:
-    pattern = f"own-{'?' * 12}-{owner}".rstrip("-") + ".json"
-    found = {path.stem: find(path.stem) for path in sorted(paths.folder("data").glob(pattern))}
-    return {name: each for name, each in found.items() if each and each.is_here}
+def checked_title(title: str) -> str:
+    if not (title := one_line(title)[:LONGEST_NAME]):
+        raise PlaygroundError("The data needs a name. Type one.")
+    return title
+
+
+def delete(name: str) -> None:
+    """Its arrays, its description, any half-written draft of them, and what is in memory."""
+    if not is_own(name):
+        raise PlaygroundError("Only your own data can be deleted.")
+    caches.clear_all()
+    with _changing():
+        for path in list(paths.folder("data").glob(f"*{name}.*")):
+            path.unlink(missing_ok=True)
+
+
+def delete_everything(owner: str) -> None:
+    """Also what `everything` does not list: damaged data, and descriptions without arrays."""
+    for name in _names(owner):
+        delete(name)
+
+
+def _names(owner: str) -> set[str]:
+    matches = (NAME.search(path.name) for path in paths.folder("data").iterdir())
+    return {match[0] for match in matches if match and (match[2] or "") == owner}
 
 
 def _path(name: str, suffix: str) -> Path:
     return paths.folder("data") / f"{name}.{suffix}"
 
 
-@lru_cache(maxsize=256)
-def _described(path: Path) -> DataSet:
-    arrays = path.with_suffix(".npz")
-    about = dict(Description.model_validate_json(path.read_bytes()))
-    return DataSet(
-        credit=Message("Your own data."), load=lambda *_: _arrays(arrays), stored_at=arrays, **about
+@contextmanager
+def _changing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise PlaygroundError(
+            "Could not change the stored data ({reason}). "
+            "Check that the disk has room and can be written to.",
+            reason=error.strerror,
+        ) from None
+
+
+def _write(name: str, header: _Header, about: Description) -> None:
+    with paths.replacing(_path(name, "json")) as draft:
+        draft.write_text(json.dumps(header.model_dump() | about.model_dump()))
+
+
+def _header(name: str) -> _Header | None:
+    """None where there is no sound description, so that one may be written."""
+    try:
+        return _read(name)[0]
+    except LaterFormatError:
+        raise
+    except PlaygroundError:
+        return None
+
+
+def _read(name: str) -> tuple[_Header, DataSet]:
+    if not is_own(name) or not (path := _path(name, "json")).exists():
+        raise PlaygroundError(
+            "This is someone's own data, which is not on this computer. "
+            "Add the same file on the Data page."
+        )
+    try:
+        # The file is read every time, as another process may have changed it.
+        return _parsed(path.read_bytes(), path.with_suffix(".npz"))
+    except (OSError, ValueError):
+        raise PlaygroundError(
+            "The description of this data is damaged. Add the same file again on the Data page."
+        ) from None
+
+
+@caches.cached(256)
+def _parsed(content: bytes, arrays: Path) -> tuple[_Header, DataSet]:
+    header = _Header.model_validate_json(content)
+    if header.format > FORMAT:
+        raise LaterFormatError("This data is from a newer Neural Playground. Upgrade to open it.")
+    return header, DataSet(
+        credit=Message("Your own data."),
+        load=lambda data, seed: _arrays(arrays),
+        stored_at=arrays,
+        **dict(Description.model_validate_json(content)),
     )
 
 
-@lru_cache(maxsize=3)
+@caches.cached(3)
 def _arrays(path: Path) -> TrainAndTest:
-    with np.load(path, allow_pickle=False) as file:
+    """A name is a hash of these, so they cannot change under it."""
+    with path.open("rb") as opened, np.load(opened, allow_pickle=False) as file:
         return Samples(file["x_train"], file["y_train"]), Samples(file["x_test"], file["y_test"])

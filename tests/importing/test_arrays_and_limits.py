@@ -102,7 +102,7 @@ def test_stored_data_is_split_by_class_and_by_seed(home):
         [10, 10, 4],
     ]
     assert not np.array_equal(splits.validation.inputs, split(data, 1).validation.inputs)
-    assert data_set(data).title == "Irises"
+    assert data_set(data).title == "Again"
 
 
 def test_own_handwriting_from_folder_to_a_model_that_works_on_another_computer(

@@ -181,11 +181,11 @@ class ImportedData:
 
     def describe(self, title: str, size: int) -> user_datasets.Description:
         return user_datasets.Description(
-            title=title[:60],
+            title=title,
             kind=self.kind,
             shape=self.samples.inputs.shape[1:],
             classes=self.classes,
-            size=size,
+            size=max(size, 1),  # data that is only scored may be all test split
             brightest=self.brightest,
             label=self.label,
             features=self.features,
@@ -193,7 +193,8 @@ class ImportedData:
 
     def store(self, title: str, owner: str = "") -> str:
         train, test = self.split()
-        return user_datasets.store(self.describe(title, len(train)), train, test, owner)
+        about = self.describe(user_datasets.checked_title(title), len(train))
+        return user_datasets.store(about, train, test, owner)
 
 
 def check_size(size: float) -> None:

@@ -1,0 +1,17 @@
+"""Names that come from a user's files, made safe to print on one line of a terminal."""
+
+import re
+
+from playground.experiment.settings import printable
+
+ESCAPE_CODE = re.compile(r"\x1b\[[0-9;?]*[@-~]")
+LONGEST_NAME = 60
+
+
+def without_controls(text: str) -> str:
+    """Bytes that Python could not decode in a file's name become question marks."""
+    return printable(ESCAPE_CODE.sub("", text)).encode(errors="replace").decode()
+
+
+def one_line(text: str) -> str:
+    return " ".join(without_controls(text).split())
