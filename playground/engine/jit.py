@@ -92,7 +92,11 @@ def _one_at_a_time(step: Function) -> Function:
 def _unchecked(
     function: Function, index: Tensor, values: list[Tensor], *batches: Tensor
 ) -> Function:
-    """Compile for such arguments. A tf.function would check them, at half a millisecond a call."""
+    """Compile for such arguments. A tf.function would check them, at half a millisecond a call.
+
+    TensorFlow has no public way to skip that, so pyproject.toml allows only versions that have
+    been tried with call_flat.
+    """
     if USES_JAX:
         return jax.jit(function)
     graph = tf.function(function, _signature([index, values], batches), autograph=False)

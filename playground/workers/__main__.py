@@ -5,20 +5,31 @@ import pickle
 import signal
 import sys
 
-from playground.workers import recycling, rpc
-
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends us
-    if hasattr(os, "nice"):
-        os.nice(max(0, int(sys.argv[1]) - os.nice(0)))
+    _yield_processor(niceness=int(sys.argv[1]))
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints goes to the log, and not between the answers
 
-    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        answer = rpc.outcome_of(pickle.load(sys.stdin.buffer))
-        pickle.dump((answer, recycling.needs_recycling()), answers, pickle.HIGHEST_PROTOCOL)
+    from playground.workers import gpu, recycling, rpc  # slow, so after the lines above
+
+    def send(message: object) -> None:
+        pickle.dump(message, answers, pickle.HIGHEST_PROTOCOL)
         answers.flush()
+
+    gpu.listeners.append(send)
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
+        send((rpc.outcome_of(pickle.load(sys.stdin.buffer)), recycling.needs_recycling()))
+
+
+def _yield_processor(niceness: int) -> None:
+    if sys.platform != "win32":
+        os.nice(max(0, niceness - os.nice(0)))
+    elif niceness >= 10:  # Windows has nothing between this and the usual priority
+        import psutil
+
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ class DaskExecutor(Executor):
         if "paused" in self._statuses.values():
             return Message(
                 "Dask has paused the cluster's workers, as they are near their memory limit. "
-                "Start them again with a higher --memory-limit."
+                "Start them again with --memory-limit 0."
             )
         return Message("The cluster has no workers. Start one with `dask worker`.")
 
@@ -74,6 +74,10 @@ class DaskExecutor(Executor):
                 return self._every_device()
             return self._answer(partial(function, *arguments), list(_files_for(arguments)))
         except distributed.KilledWorker:
+            if any(isinstance(each, str) and each == "GPU" for each in arguments):
+                raise rpc.GpuError(
+                    "Several of the cluster's workers died on the GPU, so the CPU trains instead."
+                ) from None
             raise PlaygroundError(
                 "Several of the cluster's workers died on this, most likely for lack of memory. "
                 "Try a smaller network or batch."
@@ -89,12 +93,12 @@ class DaskExecutor(Executor):
         names = [f"{file.parent.name}/{file.name}" for file in files]
         while True:
             answer = self._run(on, dask_worker.answer, pickle.dumps(call), names)
-            if not isinstance(answer, dask_worker.Lacking):
+            if not isinstance(answer, dask_worker.MissingFiles):
                 break
             with self._sending:  # asking again, as another call may have just sent them
                 on = answer.worker
-                for name in self._run(on, dask_worker.lacking, names):
-                    self._run(on, dask_worker.keep, name, files[names.index(name)].read_bytes())
+                for name in self._run(on, dask_worker.missing, names):
+                    self._run(on, dask_worker.store, name, files[names.index(name)].read_bytes())
         if isinstance(answer, PlaygroundError):
             raise answer
         if isinstance(answer, Exception):
@@ -112,7 +116,10 @@ class DaskExecutor(Executor):
         """A GPU if any worker has one. A slice that lands on another uses the CPU there."""
         workers = self.workers or [""]
         for worker in set(workers) - set(self._devices):
-            self._devices[worker] = self._answer(rpc.devices, [], worker or None)
+            try:
+                self._devices[worker] = self._answer(rpc.devices, [], worker or None)
+            except distributed.KilledWorker:  # by trying out its GPU
+                self._devices[worker] = ["CPU"]
         return max((self._devices[worker] for worker in workers), key=len)
 
     def _ask_statuses(self) -> dict[str, str]:

@@ -11,24 +11,24 @@ from playground.workers import rpc
 _one_at_a_time = threading.Lock()  # however many threads the worker was started with
 
 
-class Lacking(NamedTuple):
+class MissingFiles(NamedTuple):
     worker: str
 
 
 def answer(call: bytes, files: list[str]) -> object:
-    if lacking(files):
+    if missing(files):
         from distributed import get_worker
 
-        return Lacking(get_worker().address)
+        return MissingFiles(get_worker().address)
     with _one_at_a_time:
         return rpc.outcome_of(pickle.loads(call))
 
 
-def lacking(files: list[str]) -> list[str]:
+def missing(files: list[str]) -> list[str]:
     return [name for name in files if not _path(name).exists()]
 
 
-def keep(name: str, content: bytes) -> None:
+def store(name: str, content: bytes) -> None:
     with paths.replacing(_path(name)) as draft:
         draft.write_bytes(content)
 

@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 
 from playground import paths
 from playground.errors import PlaygroundError
-from playground.workers import rpc
+from playground.workers import gpu, rpc
 
 T = TypeVar("T")
 ATTEMPTS = 3
@@ -40,7 +40,7 @@ class ProcessExecutor(Executor):
         self.warm_up: Callable[[], object] = rpc.devices  # for a successor to do first
         self._name, self._niceness = name, niceness
         self._successor: ProcessExecutor | None = None
-        self._environment = environment or {}
+        self._environment = dict(environment or {})
         self._queue = ThreadPoolExecutor(max_workers=1, thread_name_prefix=name)
         self._lock = threading.Lock()
         self._closed = False
@@ -65,17 +65,12 @@ class ProcessExecutor(Executor):
     def _call(self, call: Callable[[], Any]) -> Any:
         # The engine's functions depend on their arguments alone, so a call can safely be repeated.
         for _ in range(ATTEMPTS):
-            process = self._running()
-            assert process.stdin and process.stdout
-            try:
-                pickle.dump(call, process.stdin, pickle.HIGHEST_PROTOCOL)
-                process.stdin.flush()
-                answer, needs_recycling = pickle.load(process.stdout)
-            except (EOFError, OSError, pickle.UnpicklingError):
+            if (reply := self._exchange(call)) is None:
                 self._discard()
                 continue
+            answer, needs_recycling = reply
             if needs_recycling:
-                self._raise_successor()
+                self._start_successor()
             if isinstance(answer, PlaygroundError):
                 raise answer
             if isinstance(answer, Exception):
@@ -92,7 +87,22 @@ class ProcessExecutor(Executor):
             log=str(self._log),
         )
 
-    def _raise_successor(self) -> None:
+    def _exchange(self, call: Callable[[], Any]) -> tuple[Any, bool] | None:
+        """The process's reply, or None if the call needs a fresh process."""
+        process, signal = self._running(), None
+        assert process.stdin and process.stdout
+        with suppress(EOFError, OSError, pickle.UnpicklingError):
+            pickle.dump(call, process.stdin, pickle.HIGHEST_PROTOCOL)
+            process.stdin.flush()
+            while signal is not gpu.Signal.FAILED:
+                if not isinstance(reply := pickle.load(process.stdout), gpu.Signal):
+                    return reply
+                signal = reply
+        if signal:  # a failed GPU can spoil a process for the CPU too, so the next never sees it
+            self._environment |= CPU_ONLY | {gpu.HAS_FAILED: "1"}
+        return None
+
+    def _start_successor(self) -> None:
         """This process carries on until a fresh one is warm, so nobody waits."""
         with self._lock:
             if self._successor or self._closed:
@@ -103,7 +113,8 @@ class ProcessExecutor(Executor):
 
         def hand_over() -> None:
             with self._lock:
-                self.process, successor.process = successor.process, self.process
+                if successor._environment == self._environment:  # unless the GPU has failed since
+                    self.process, successor.process = successor.process, self.process
                 self._successor = None
             successor.shutdown()
 
@@ -119,7 +130,8 @@ class ProcessExecutor(Executor):
                 raise PlaygroundError("The playground is shutting down.")
             if self.process is None:
                 search_path = {"PYTHONPATH": os.pathsep.join(sys.path)}
-                with self._log.open("wb") as log:
+                # The log must still say why the GPU failed.
+                with self._log.open("ab" if gpu.HAS_FAILED in self._environment else "wb") as log:
                     self.process = subprocess.Popen(
                         [sys.executable, "-P", "-m", "playground.workers", str(self._niceness)],
                         stdin=subprocess.PIPE,

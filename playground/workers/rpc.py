@@ -11,6 +11,7 @@ import numpy as np
 from playground.data.samples import Samples
 from playground.errors import PlaygroundError
 from playground.experiment import Architecture, Experiment
+from playground.locale import Message
 from playground.model.model import Explanation, Model, UnitStats, Weights
 from playground.model.train_state import Phase, SliceResult, TrainState
 
@@ -20,7 +21,9 @@ class GpuError(PlaygroundError):
 
 
 def call(name: str, *arguments: object) -> object:
-    return pkgutil.resolve_name(name)(*arguments)
+    # Only a function that is given a device uses the GPU, so only those can fail there.
+    with pkgutil.resolve_name("playground.engine.backend:on")("CPU"):
+        return pkgutil.resolve_name(name)(*arguments)
 
 
 def outcome_of(call: Callable[[], object]) -> object:
@@ -40,6 +43,7 @@ def _task(name: str) -> Callable[..., Any]:
 
 
 devices: Callable[[], list[str]] = _task("backend:devices")
+gpu_problem: Callable[[], Message | None] = _task("backend:gpu_problem")
 load_data: Callable[[Experiment, str], None] = _task("training:load_data")
 warm_up: Callable[[Experiment], None] = _task("training:warm_up")
 initial_state: Callable[[Experiment], TrainState] = _task("training:initial_state")
