@@ -9,12 +9,16 @@ import typer
 
 from playground.cli.common import ClusterAddress
 from playground.errors import PlaygroundError
+from playground.interrupts import ending_at_ctrl_c
 from playground.limits import CLASSROOM, IN_CLASS
 from playground.locale import _
+from playground.ui.server import single_instance
+from playground.ui.server.operating_system import is_free
 
 PACKAGE = Path(__file__).parents[1]
-# A wheel carries app.py and its pages inside the package; a checkout has them beside it.
+# A wheel carries app.py inside the package; a checkout has it beside it.
 APP = (PACKAGE / "web" if (PACKAGE / "web").is_dir() else PACKAGE.parent) / "app.py"
+PORTS = range(8501, 8601)
 HELP = _("Build a neural network and watch it learn. Without a command, this serves the app.")
 
 
@@ -52,11 +56,11 @@ def serve(
         raise PlaygroundError(
             "--public-url must be a site with no path, such as https://a.example."
         )
-    # The other commands work without Streamlit.
-    import click
-    from streamlit.web.cli import main as streamlit
+    with ending_at_ctrl_c():  # the other commands work without Streamlit
+        import click
+        from streamlit.web.cli import main as streamlit
 
-    from playground.ui.server import resources as app
+        from playground.ui.server import resources as app
 
     has_screen = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
     opens_browser = bool(browser and has_screen)
@@ -69,14 +73,29 @@ def serve(
     }
     os.environ.update({name: str(value) for name, value in passed_on.items() if value})
 
-    options = [f"--server.port={port}"] if port else []
-    options.append(f"--server.headless={classroom or not opens_browser}")
+    if link := single_instance.claim_folder():
+        single_instance.point_to(link, opens_browser)
+        return
+    options = [
+        "--server.headless=true",  # the app opens the browser itself
+        "--logger.hideWelcomeMessage=true",  # for which it would look up our public address
+        *_port_options(port),
+    ]
     if classroom:
         options += [
             f"--server.address={host or '0.0.0.0'}",
             f"--server.maxUploadSize={IN_CLASS.upload_megabytes}",
             "--server.maxWidgetStateSize=2",
-            "--logger.hideWelcomeMessage=true",  # for which it would look up our public address
         ]
     with suppress(click.Abort):  # Ctrl-C is the usual way out
         streamlit(["run", str(APP), *options], prog_name="playground", standalone_mode=False)
+
+
+def _port_options(asked: int | None) -> list[str]:
+    port = next(filter(is_free, [asked] if asked else PORTS), None)
+    if port is None:
+        raise PlaygroundError(
+            "Port {port} is in use. Choose another with --port.", port=asked or PORTS[0]
+        )
+    # Told nothing, Streamlit moves on if a server that starts with this one gets there first.
+    return [f"--server.port={port}"] if asked or port != PORTS[0] else []

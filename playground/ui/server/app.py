@@ -14,10 +14,12 @@ from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
+from playground import paths
 from playground.classroom.classroom import Classroom
 from playground.errors import PlaygroundError
 from playground.locale import _
 from playground.ui.server import addresses as links
+from playground.ui.server import operating_system, single_instance
 from playground.ui.server import resources as host
 from playground.ui.server.auth import AuthMiddleware
 from playground.ui.server.downloads import serve_file
@@ -26,29 +28,40 @@ from playground.ui.server.live_feed import serve_feed
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
+    operating_system.prepare()
     try:
+        if link := single_instance.claim_folder():  # for `streamlit run app.py`
+            single_instance.point_to(link, opens_browser=False)
+            os._exit(0)
         workshop, room = host.workshop(), host.room()
     except PlaygroundError as error:
         print(error, file=sys.stderr, flush=True)
         os._exit(1)  # anything gentler would be reported with a traceback
-    if room:
-        _announce(room)
+    _announce(room)
+    threading.Thread(target=paths.remove_abandoned_drafts, daemon=True).start()
     workshop.when_warm(lambda: threading.Thread(target=_import_ahead, daemon=True).start())
     try:
         yield
     finally:
+        single_instance.withdraw_link()
         workshop.close()
 
 
-def _announce(room: Classroom) -> None:
-    lines = [
-        _("Learners join at:    {link}", link=links.join_link(room)),
-        _("The teacher's link:  {link}", link=links.teacher_link(room)),
-        _("Keep the teacher's link off the projector."),
-    ]
+def _announce(room: Classroom | None) -> None:
+    if room:
+        link = links.teacher_link(room)
+        lines = [
+            _("Learners join at:    {link}", link=links.join_link(room)),
+            _("The teacher's link:  {link}", link=link),
+            _("Keep the teacher's link off the projector."),
+        ]
+    else:
+        link = links.site()
+        lines = [_("Neural Playground is at {link}", link=link), _("Press Ctrl-C to stop it.")]
+    single_instance.publish_link(link)
     print("", *lines, sep="\n  ", end="\n\n", flush=True)
-    if host.OPEN_BROWSER in os.environ:
-        threading.Timer(0.5, webbrowser.open, [links.teacher_link(room)]).start()
+    if host.OPEN_BROWSER in os.environ:  # in a thread, as some browsers return only when closed
+        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
 
 def _import_ahead() -> None:
