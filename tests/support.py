@@ -47,6 +47,14 @@ FOR_EXPORT = {
     "every layer": small(EVERY_KIND, epochs=4),
     "no padding": small([{"kind": "conv", "stride": 2}, {"kind": "global_pool", "mode": "max"}]),
     "flattened": small([{"kind": "conv", "filters": 3}, {"kind": "dense"}]),
+    "as imported": small(
+        [
+            {"kind": "unit_length", "along": "columns"},
+            {"kind": "crop", "height": 7, "width": 5},
+            {"kind": "dense", "activation": "leaky_relu", "slope": 0.05},
+            {"kind": "unit_length"},
+        ]
+    ),
     "points": small(data={"name": "tumours"}),
 }
 

@@ -35,7 +35,8 @@ def total_steps(experiment: Experiment) -> int:
 
 def check(experiment: Experiment) -> None:
     """Refuse an experiment that cannot be trained, before anything is allocated for it."""
-    architecture_of(experiment).check(experiment.training.batch_size)
+    largest_batch = min(experiment.training.batch_size, samples_per_epoch(experiment))
+    architecture_of(experiment).check(largest_batch)
     if generated_count(experiment) > limits().generated_digits:
         raise PlaygroundError(
             "In a class, a run can have {most:,} generated digits. Choose fewer, under "

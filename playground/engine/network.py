@@ -6,22 +6,17 @@ from typing import Any
 
 from playground.engine.backend import Function, Tensor, keras, to_numpy
 from playground.engine.plan import pools_first
-from playground.experiment import Architecture, Stage
-from playground.experiment.layers import Dense
+from playground.experiment import Architecture
+from playground.experiment.layers import KerasLayer, UnitLength
 
 Tensors = dict[str, Tensor]
 
 
-def keras_layers(stage: Stage, precision: str = "float32") -> list[Any]:
-    """The stock Keras layers that make up a stage."""
-    class_name, arguments = stage.layer.in_keras()
-    layers = [getattr(keras.layers, class_name)(**arguments, name=stage.name, dtype=precision)]
-    if isinstance(stage.layer, Dense) and len(stage.input_shape) > 1:
-        layers.insert(0, keras.layers.Flatten(name="flatten", dtype=precision))
-    if stage.activation != "none":
-        name = f"{stage.name}_activation"
-        layers.append(keras.layers.Activation(stage.activation, name=name, dtype=precision))
-    return layers
+def keras_layers(described: dict[str, KerasLayer], precision: str = "float32") -> list[Any]:
+    return [
+        getattr(keras.layers, kind)(**arguments, name=name, dtype=precision)
+        for name, (kind, arguments) in described.items()
+    ]
 
 
 def variables_of(layers: list[Any]) -> dict[str, Any]:
@@ -34,7 +29,9 @@ class Network:
     def __init__(self, architecture: Architecture, precision: str = "float32") -> None:
         self.architecture = architecture
         self.layers = {
-            stage.name: keras_layers(stage, "float32" if stage.name == "output" else precision)
+            stage.name: keras_layers(
+                stage.in_keras(), "float32" if stage.name == "output" else precision
+            )
             for stage in architecture.stages
         }
         every_layer = [layer for layers in self.layers.values() for layer in layers]
@@ -61,9 +58,12 @@ class Network:
         outputs = {}
         values = _standardised(weights, inputs)
         with self._using(weights):
-            for name, layers in self.layers.items():
-                for layer in layers:
+            for stage in self.architecture.stages:
+                name = stage.name
+                for layer in self.layers[name]:
                     values = layer(values, training=False)
+                if isinstance(stage.layer, UnitLength):
+                    values = _without_blanks(values, stage.layer.axes(stage.input_shape))
                 if f"{name}/mask" in weights:  # some units are switched off
                     values = values * weights[f"{name}/mask"]
                 if f"{name}/nudge" in weights:  # a gradient is wanted here
@@ -123,6 +123,12 @@ class Network:
 
 def _standardised(weights: Tensors, inputs: Tensor) -> Tensor:
     return keras.ops.cast(inputs, "float32") * weights["input/scale"] + weights["input/offset"]
+
+
+def _without_blanks(values: Tensor, axes: list[int]) -> Tensor:
+    """The same values. But a vector of zeros loses its gradient, which would drown all others."""
+    is_blank = keras.ops.all(values == 0, axis=axes, keepdims=True)
+    return keras.ops.where(is_blank, 0.0, values)
 
 
 network_for = lru_cache(maxsize=8)(Network)

@@ -12,20 +12,24 @@ import numpy as np
 from playground.data import user_datasets
 from playground.engine.backend import keras
 from playground.engine.network import keras_layers, variables_of
-from playground.model.keras_file import FORMAT, NOTES
+from playground.experiment.layers import KerasLayer
+from playground.model.keras_storage import FORMAT, NOTES
 from playground.model.model import Model
 
 
-def as_keras(model: Model) -> Any:
+def _described(model: Model) -> dict[str, KerasLayer]:
     scaling = {name: model.weights[f"input/{name}"].tolist() for name in ("scale", "offset")}
-    stack = keras.Sequential(
-        [
-            keras.Input(model.architecture.input_shape, name="input"),
-            keras.layers.Rescaling(**scaling, name="standardise"),
-            *(layer for stage in model.architecture.stages for layer in keras_layers(stage)),
-            keras.layers.Softmax(name="probabilities"),
-        ]
-    )
+    layers: dict[str, KerasLayer] = {
+        "input": ("InputLayer", {"batch_shape": (None, *model.architecture.input_shape)}),
+        "standardise": ("Rescaling", scaling),
+    }
+    for stage in model.architecture.stages:
+        layers |= stage.in_keras()
+    return layers | {"probabilities": ("Softmax", {})}
+
+
+def as_keras(model: Model) -> Any:
+    stack = keras.Sequential(keras_layers(_described(model)))
     for path, variable in variables_of(stack.layers).items():
         variable.assign(model.weights[path])
     return stack
@@ -40,9 +44,19 @@ def keras_file(model: Model) -> bytes:
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch) / "model.keras"
         as_keras(model).save(path)
-        with zipfile.ZipFile(path, "a") as archive:
-            archive.writestr(NOTES, json.dumps(notes))
-        return path.read_bytes()
+        with zipfile.ZipFile(path) as archive:
+            entries = {name: archive.read(name) for name in archive.namelist()}
+    # Keras writes out every setting that it has, and its older versions refuse the newer ones.
+    config, described = json.loads(entries["config.json"]), _described(model)
+    for layer in config["config"]["layers"]:
+        name = layer["config"]["name"]
+        layer["config"] = {"name": name, "dtype": "float32", **described[name][1]}
+    entries |= {"config.json": json.dumps(config).encode(), NOTES: json.dumps(notes).encode()}
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, entry in entries.items():
+            archive.writestr(name, entry)
+    return content.getvalue()
 
 
 def onnx_file(model: Model) -> bytes:

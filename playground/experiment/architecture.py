@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from playground.errors import PlaygroundError
-from playground.experiment.layers import Conv, Dense, Layer, Shape
+from playground.experiment.layers import Conv, Dense, KerasLayer, Layer, Shape
 from playground.limits import limits
 from playground.locale import _
 
@@ -47,6 +47,19 @@ class Stage:
     @property
     def multiply_adds(self) -> int:
         return self.layer.multiply_adds(self.input_shape)
+
+    def in_keras(self) -> dict[str, KerasLayer]:
+        """The stock Keras layers that make it up, by name."""
+        layers: dict[str, KerasLayer] = {}
+        if isinstance(self.layer, Dense) and len(self.input_shape) > 1:
+            layers["flatten"] = "Flatten", {}
+        layers[self.name] = self.layer.in_keras(self.input_shape)
+        if self.activation == "leaky_relu":
+            slope = dict(self.layer)["slope"]
+            layers[f"{self.name}_activation"] = "LeakyReLU", {"negative_slope": slope}
+        elif self.activation != "none":
+            layers[f"{self.name}_activation"] = "Activation", {"activation": self.activation}
+        return layers
 
     @property
     def title(self) -> str:

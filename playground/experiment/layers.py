@@ -31,6 +31,16 @@ Activation = Annotated[
         description=N_("The bend that lets layers add up to more than a line."),
     ),
 ]
+Slope = Annotated[
+    float,
+    Usual((0.01, 0.1, 0.2, 0.3)),
+    Field(
+        ge=0,
+        le=1,
+        title=N_("Slope"),
+        description=N_("How much of a negative sum leaky ReLU lets through."),
+    ),
+]
 PoolMode = Annotated[
     str,
     OneOf({"max": Message("Max"), "average": Message("Average")}),
@@ -46,10 +56,17 @@ class Layer(Settings):
     needs_maps: ClassVar[bool] = False
     kind: str  # its name in links and files
 
+    @property
+    def settings(self) -> list[str]:
+        """The fields that make a difference to it."""
+        is_leaky = getattr(self, "activation", None) == "leaky_relu"
+        unused = ("kind",) if is_leaky else ("kind", "slope")
+        return [name for name in type(self).model_fields if name not in unused]
+
     def summary(self) -> str:
         raise NotImplementedError
 
-    def in_keras(self) -> KerasLayer:
+    def in_keras(self, shape: Shape) -> KerasLayer:
         raise NotImplementedError
 
     def output_shape(self, shape: Shape) -> Shape:
@@ -93,13 +110,14 @@ class Conv(Layer):
         description=N_("A border of zeros lets filters reach the edge."),
     )
     activation: Activation = "relu"
+    slope: Slope = 0.2
 
     def summary(self) -> str:
         if self.stride > 1:
             return _("Conv {filters}@{size}×{size} /{stride}", **dict(self))
         return _("Conv {filters}@{size}×{size}", **dict(self))
 
-    def in_keras(self) -> KerasLayer:
+    def in_keras(self, shape: Shape) -> KerasLayer:
         window = {"kernel_size": self.size, "strides": self.stride, "padding": self.padding}
         return "Conv2D", {"filters": self.filters, **window}
 
@@ -151,7 +169,7 @@ class Pool(Layer):
             return _("Max pool {size}×{size}", size=self.size)
         return _("Average pool {size}×{size}", size=self.size)
 
-    def in_keras(self) -> KerasLayer:
+    def in_keras(self, shape: Shape) -> KerasLayer:
         return f"{self.mode.title()}Pooling2D", {"pool_size": self.size}
 
     def output_shape(self, shape: Shape) -> Shape:
@@ -181,7 +199,7 @@ class GlobalPool(Layer):
     def summary(self) -> str:
         return _("Global max") if self.mode == "max" else _("Global average")
 
-    def in_keras(self) -> KerasLayer:
+    def in_keras(self, shape: Shape) -> KerasLayer:
         return f"Global{self.mode.title()}Pooling2D", {}
 
     def output_shape(self, shape: Shape) -> Shape:
@@ -200,11 +218,12 @@ class Dense(Layer):
         32, ge=1, le=4096, title=N_("Units"), description=N_("How many weighted sums it makes.")
     )
     activation: Activation = "relu"
+    slope: Slope = 0.2
 
     def summary(self) -> str:
         return _("Dense {units}", units=self.units)
 
-    def in_keras(self) -> KerasLayer:
+    def in_keras(self, shape: Shape) -> KerasLayer:
         return "Dense", {"units": self.units}
 
     def output_shape(self, shape: Shape) -> Shape:
@@ -238,7 +257,7 @@ class Dropout(Layer):
     def summary(self) -> str:
         return _("Dropout {rate:g}", rate=self.rate)
 
-    def in_keras(self) -> KerasLayer:
+    def in_keras(self, shape: Shape) -> KerasLayer:
         return "Dropout", {"rate": self.rate}
 
 
@@ -250,11 +269,12 @@ class BatchNorm(Layer):
 
     kind: Literal["batch_norm"] = "batch_norm"
     activation: Activation = "none"
+    slope: Slope = 0.2
 
     def summary(self) -> str:
         return _("Batch norm")
 
-    def in_keras(self) -> KerasLayer:
+    def in_keras(self, shape: Shape) -> KerasLayer:
         # Keras's usual 0.99 needs some 500 steps to settle, and many runs here are shorter.
         return "BatchNormalization", {"momentum": 0.9}
 
@@ -263,6 +283,73 @@ class BatchNorm(Layer):
 
     def multiply_adds(self, shape: Shape) -> int:
         return math.prod(shape)
+
+
+class Crop(Layer):
+    title = Message("Crop")
+    explanation = Message("Keeps the middle of the image, and cuts off its border.")
+    needs_maps = True
+
+    kind: Literal["crop"] = "crop"
+    height: int = Field(
+        24, ge=1, le=4096, title=N_("Height"), description=N_("How many rows of pixels are kept.")
+    )
+    width: int = Field(
+        24, ge=1, le=4096, title=N_("Width"), description=N_("How many columns of pixels are kept.")
+    )
+
+    def summary(self) -> str:
+        return _("Crop {height}×{width}", height=self.height, width=self.width)
+
+    def in_keras(self, shape: Shape) -> KerasLayer:
+        extra = shape[0] - self.height, shape[1] - self.width
+        return "Cropping2D", {"cropping": tuple((each // 2, each - each // 2) for each in extra)}
+
+    def output_shape(self, shape: Shape) -> Shape:
+        height, width, channels = shape
+        if self.height > height or self.width > width:
+            raise PlaygroundError(
+                "the crop is larger than this {height}×{width} input: keep fewer rows and columns.",
+                height=height,
+                width=width,
+            )
+        return self.height, self.width, channels
+
+
+class UnitLength(Layer):
+    title = Message("Unit normalisation")
+    explanation = Message(
+        "Divides numbers by their length as a vector, so that their squares add up to 1."
+    )
+
+    kind: Literal["unit_length"] = "unit_length"
+    along: Annotated[
+        str,
+        OneOf(
+            {
+                "all": Message("Everything"),
+                "rows": Message("Each row"),
+                "columns": Message("Each column"),
+            }
+        ),
+    ] = Field(
+        "all", title=N_("Vector"), description=N_("Which of an image's pixels make up a vector.")
+    )
+
+    def summary(self) -> str:
+        return _("Unit length")
+
+    def in_keras(self, shape: Shape) -> KerasLayer:
+        return "UnitNormalization", {"axis": self.axes(shape)}
+
+    def axes(self, shape: Shape) -> list[int]:
+        """Of a batch. A row of numbers is always one vector."""
+        if self.along == "all" or len(shape) == 1:
+            return list(range(1, len(shape) + 1))
+        return [1 if self.along == "columns" else 2]
+
+    def window(self) -> None:
+        return None
 
 
 LAYER_KINDS = tuple(Layer.__subclasses__())

@@ -11,9 +11,9 @@ from playground.data.catalog import data_set
 from playground.data.sizing import architecture_of, generated_count, steps_per_epoch
 from playground.data.splits import splits_of, training_samples
 from playground.experiment import Experiment
-from playground.experiment.layers import Dense
 from playground.experiment.optimizers import OPTIMIZERS
 from playground.experiment.schedules import SCHEDULES
+from playground.locale import Text, in_english
 
 SCRIPT = Template('''\
 """Trains the experiment with plain Keras. It needs its -data.npz file beside it."""
@@ -68,7 +68,7 @@ print("Test accuracy:", model.evaluate(*split("test"), verbose=0)[1])
 ''')
 
 
-def python_files(experiment: Experiment, name: str, departures: str) -> dict[str, bytes]:
+def python_files(experiment: Experiment, name: str, departures: Text) -> dict[str, bytes]:
     splits, content = splits_of(experiment), io.BytesIO()
     train = training_samples(
         experiment.data, experiment.training.seed, generated_count(experiment)
@@ -81,7 +81,8 @@ def python_files(experiment: Experiment, name: str, departures: str) -> dict[str
     ):
         arrays |= {f"x_{part}": samples.inputs, f"y_{part}": samples.labels}
     np.savez_compressed(content, **arrays)
-    caveat = f"# Not repeated here: the run's own history ({departures}).\n" if departures else ""
+    history = in_english(departures)
+    caveat = f"# Not repeated here: the run's own history ({history}).\n" if history else ""
     return {
         name: (caveat + script(experiment)).encode(),
         f"{Path(name).stem}-data.npz": content.getvalue(),
@@ -114,19 +115,16 @@ def script(experiment: Experiment) -> str:
 
 
 def _layers(experiment: Experiment) -> list[str]:
-    lines = []
+    lines: list[str] = []
     for stage in architecture_of(experiment).stages:
-        name, arguments = stage.layer.in_keras()
-        words = [f"{key}={value!r}".replace("'", '"') for key, value in arguments.items()]
-        activation = "softmax" if stage.name == "output" else stage.activation
-        if isinstance(stage.layer, Dense) and len(stage.input_shape) > 1:
-            lines.append("Flatten()")
-        if "kernel" in stage.weight_shapes:
-            words += [f'activation="{activation}"'] * (activation != "none") + ["**weights"]
-            activation = "none"
-        lines.append(f"{name}({', '.join(words)})")
-        if activation != "none":
-            lines.append(f'Activation("{activation}")')
+        for kind, arguments in stage.in_keras().values():
+            words = [f"{key}={value!r}".replace("'", '"') for key, value in arguments.items()]
+            words += ['activation="softmax"'] * (kind == "Dense" and stage.name == "output")
+            if kind == "Activation" and "kernel" in stage.weight_shapes:
+                lines[-1] = lines[-1].replace("**weights", f"{words[0]}, **weights")
+                continue
+            words += ["**weights"] * (kind in ("Conv2D", "Dense"))
+            lines.append(f"{kind}({', '.join(words)})")
     return lines
 
 

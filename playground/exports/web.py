@@ -7,14 +7,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from playground.experiment.layers import BATCH_NORM_EPSILON, Dense
+from playground.experiment.layers import BATCH_NORM_EPSILON
 from playground.model.model import Model
 
-HERE = Path(__file__).parent
 TFJS_VERSION = "4.22.0"
 TFJS_URL = f"https://cdn.jsdelivr.net/npm/@tensorflow/tfjs@{TFJS_VERSION}/dist/tf.min.js"
 TFJS_INTEGRITY = "sha384-vE8hbVJ4lezako5rlvE7bY0BVzWlFhZncPlckrqNwcUQpVtgbENTgZ8TBbnPjZre"
+TFJS_NAMES = {"negative_slope": "alpha"}  # its settings are Keras 2's
+
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
+)
 
 
 def web_files(model: Model, name: str) -> dict[str, bytes]:
@@ -40,14 +45,9 @@ def web_files(model: Model, name: str) -> dict[str, bytes]:
         },
         "frame": asdict(frame_for(source.shape[0])) if source.kind == "ink" else None,
     }
-    page = (HERE / "page.html").read_text(encoding="utf-8")
-    for mark, text in (
-        ("TFJS_URL", TFJS_URL),
-        ("TFJS_INTEGRITY", TFJS_INTEGRITY),
-        ("INK_SCRIPT", (HERE / "ink.js").read_text(encoding="utf-8")),
-        ("ABOUT_JSON", json.dumps(about).replace("<", "\\u003c")),  # last: it holds users' text
-    ):
-        page = page.replace(mark, text, 1)
+    page = _templates.get_template("page.html").render(
+        about=about, tfjs_url=TFJS_URL, tfjs_integrity=TFJS_INTEGRITY
+    )
     description = {"format": "layers-model", "modelTopology": topology, "weightsManifest": manifest}
     return {
         name: page.encode(),
@@ -72,18 +72,11 @@ def _layers_and_weights(model: Model) -> tuple[list[dict[str, Any]], dict[str, n
         "standardise/moving_variance": np.full_like(scale, 1 - BATCH_NORM_EPSILON),
     }
     for stage in model.architecture.stages:
-        if isinstance(stage.layer, Dense) and len(stage.input_shape) > 1:
-            layers.append(layer("Flatten", "flatten"))
-        kind, arguments = stage.layer.in_keras()
-        layers.append(layer(kind, stage.name, **arguments))
+        for name, (kind, arguments) in stage.in_keras().items():
+            config = {TFJS_NAMES.get(key, key): value for key, value in arguments.items()}
+            layers.append(layer(kind, name, **config))
         arrays |= {
             path: model.weights[path]
             for path in (f"{stage.name}/{each}" for each in stage.weight_shapes)
         }
-        if stage.activation == "leaky_relu":
-            layers.append(layer("LeakyReLU", f"{stage.name}_activation", alpha=0.2))
-        elif stage.activation != "none":
-            layers.append(
-                layer("Activation", f"{stage.name}_activation", activation=stage.activation)
-            )
     return [*layers, layer("Softmax", "probabilities")], arrays

@@ -1,230 +1,223 @@
-"""A Keras model's configuration, translated into our layers. It is only ever treated as data."""
+"""A saved Keras model as our layers and weights. What we lack is folded in, where that is exact."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from playground.errors import PlaygroundError
+from playground.experiment import Architecture, Experiment, Stage
 from playground.experiment import layers as ours
-from playground.experiment.layers import ACTIVATIONS, BATCH_NORM_EPSILON, Shape
+from playground.experiment.layers import BATCH_NORM_EPSILON, Shape
+from playground.locale import Message
+from playground.model import keras_layers
+from playground.model.keras_layers import RESIZES, SKIPPED, WRONG_AXIS
+from playground.model.keras_storage import SavedLayer, SavedModel, blaming, require
+from playground.model.model import Weights
 
-Config = dict[str, Any]
-Read = Callable[[int, Shape], np.ndarray]  # a layer's stored array, by number, if it has this shape
-ONLY_IN_TRAINING = ("Random", "Gaussian", "SpatialDropout", "AlphaDropout", "Identity")
-
-
-class UnsupportedError(Exception):
-    """Why one layer cannot be translated."""
+Scaling = tuple[np.ndarray, np.ndarray]  # a scale and an offset
+RANDOM_CROP_IS_SKIPPED_SINCE = (3, 8)  # when predicting; earlier versions resize or shift
+NOT_AT_THE_START = Message("It is not at the start of the network.")
 
 
 @dataclass
-class ParsedLayer:
-    layer: ours.Layer
-    config: Config
-    read: Read
+class Link:
+    """A layer of ours, and the saved one that it comes from."""
 
-    def weights(self, shapes: dict[str, Shape]) -> dict[str, np.ndarray]:
+    layer: ours.Layer
+    saved: SavedLayer
+    normalised_by: "Link | None" = None  # a batch normalisation that is folded into its weights
+
+    def weights(self, shapes: dict[str, Shape]) -> Weights:
         """What the file leaves out, such as a bias, is filled in so that it changes nothing."""
-        switches = {"bias": "use_bias", "gamma": "scale", "beta": "center"}
-        stored = [name for name in shapes if self.config.get(switches.get(name, ""), True)]
+        config, switches = (
+            self.saved.config,
+            {"bias": "use_bias", "gamma": "scale", "beta": "center"},
+        )
+        stored = [name for name in shapes if config.get(switches.get(name, ""), True)]
         weights = {
             name: np.full(shape, name == "gamma", np.float32) for name, shape in shapes.items()
         }
-        weights |= {name: self.read(number, shapes[name]) for number, name in enumerate(stored)}
-        if "moving_variance" in weights and self.config["epsilon"] != BATCH_NORM_EPSILON:
-            weights["moving_variance"] += self.config["epsilon"] - BATCH_NORM_EPSILON
+        weights |= {name: self.saved.read(n, name, shapes[name]) for n, name in enumerate(stored)}
+        if "moving_variance" in weights:
+            epsilon = config.get("epsilon", BATCH_NORM_EPSILON)
+            weights["moving_variance"] += epsilon - BATCH_NORM_EPSILON
+        if norm := self.normalised_by:
+            own = norm.weights(norm.layer.weight_shapes(shapes["kernel"][:1]))
+            scale = own["gamma"] / np.sqrt(
+                own["moving_variance"].astype(float) + BATCH_NORM_EPSILON
+            )
+            weights["bias"] += (own["beta"] - own["moving_mean"] * scale) @ weights["kernel"]
+            weights["kernel"] *= scale[:, None]
         return weights
 
 
-@dataclass
-class ParsedModel:
-    shape: Shape
-    links: list[ParsedLayer] = field(default_factory=list)
-    scale: np.ndarray | None = None  # of the input, if the model does that itself
-    offset: np.ndarray = field(default_factory=lambda: np.zeros(1))
-    is_flat: bool = False
-    has_softmax: bool = False
+class Chain:
+    """Takes the saved layers one by one."""
 
-    def add(self, kind: str, config: Config, read: Read) -> None:
-        if kind.startswith(ONLY_IN_TRAINING):
-            return
-        _require(not self.has_softmax, "it comes after the softmax")
-        _require(
-            config.get("data_format", "channels_last") == "channels_last", "its channels come first"
+    def __init__(self, shape: Shape) -> None:
+        self.input_shape = shape
+        self.shape = shape  # of the latest output, as Keras sees it
+        self.links: list[Link] = []
+        self.scaling: Scaling | None = None  # of the input, if the model does that itself
+        self.has_softmax = False
+        self._is_flattened = False  # whether the latest output is maps, laid out in a row
+        self._waiting: Link | None = None  # a batch normalisation of such a row
+
+    def add(self, saved: SavedLayer) -> None:
+        kind, config = saved.kind, saved.config
+        require(not self.has_softmax, Message("It comes after the softmax."))
+        require(config.get("data_format") != "channels_first", Message("Its channels come first."))
+        require(
+            not any(map(config.get, ("lora_rank", "quantization_config", "renorm"))),
+            Message("It is quantised, or uses LoRA or renormalisation."),
         )
-        _require(
-            not config.get("lora_rank") and not config.get("quantization_config"),
-            "it is quantised or uses LoRA",
+        require(
+            not self._waiting or kind in ("Dense", "Dropout"),
+            Message("It parts a Dense from the batch normalisation of flattened maps."),
         )
         if kind in ("Rescaling", "Normalization"):
-            self._rescale(kind, config, read)
-        elif kind == "Reshape":
-            _require(not self.links, "it reshapes in the middle of the network")
-            self.shape = np.empty(self.shape, "V0").reshape(config["target_shape"]).shape
-        elif kind == "Flatten":
-            self.is_flat = True
-        elif kind in ("Activation", "ReLU", "LeakyReLU", "Softmax"):
-            self._add_activation(_activation(kind, config))
+            self._rescale(saved)
+        elif kind == "Resizing":
+            require((config["height"], config["width"]) == self.shape[:2], RESIZES)
+        elif kind in ("Flatten", "Reshape"):
+            self._reshape(config.get("target_shape", [-1]))
+        elif kind in keras_layers.ACTIVATION_LAYERS:
+            self._activate(keras_layers.activation_from(kind, config))
         else:
-            self._append(_layer(kind, config), config, read)
+            self._append(Link(keras_layers.layer_from(kind, config, self.shape), saved))
 
-    def _append(self, layer: ours.Layer, config: Config, read: Read) -> None:
-        is_flat = self.is_flat or len(self.shape) == 1
+    def _reshape(self, target: list[int]) -> None:
+        shape = np.empty(self.shape, "V0").reshape(target).shape
+        if len(shape) == 1:
+            self._is_flattened |= len(self.shape) > 1
+        else:
+            require(not self.links, NOT_AT_THE_START)
+            self.input_shape, self._is_flattened = shape, False
+        self.shape = shape
+
+    def _append(self, link: Link) -> None:
+        layer = link.layer
+        if isinstance(layer, ours.BatchNorm) and self._is_flattened:
+            self._waiting = link  # ours has weights for each map, and this one for each pixel
+            return
         if isinstance(layer, ours.Dense):
-            _require(is_flat, "it acts on rows of an image, with no Flatten before it")
-        if isinstance(layer, ours.Pool) and config["padding"] == "same":
-            shape = (*self.shape, 1)[:3]
-            for link in self.links:
-                shape = link.layer.output_shape(shape)
-            _require(shape[0] % layer.size == shape[1] % layer.size == 0, "it pads its input")
-        self.is_flat |= layer.window() is None
-        self.links.append(ParsedLayer(layer, config, read))
-        if "activation" in config:
-            self._add_activation(_activation("Activation", config))
+            require(
+                len(self.shape) == 1,
+                Message("It acts on rows of an image, with no Flatten before it."),
+            )
+            link.normalised_by, self._waiting, self._is_flattened = self._waiting, None, False
+        if layer.needs_maps:
+            require(len(self.shape) == 3, Message("Its input is not an image with channels."))
+        self.shape = layer.output_shape(self.shape)
+        self.links.append(link)
+        if "activation" in link.saved.config:
+            self._activate(keras_layers.activation_from("Activation", link.saved.config))
 
-    def _add_activation(self, activation: str) -> None:
+    def _activate(self, settings: dict[str, object]) -> None:
         """Ours is a setting of a layer. It may move up past dropout and max pooling."""
-        if activation in ("none", "softmax"):
-            self.has_softmax = activation == "softmax"
+        name = settings["activation"]
+        if name in ("none", "softmax"):
+            self.has_softmax = name == "softmax"
             return
         for link in reversed(self.links):
             if getattr(link.layer, "activation", None) == "none":
-                link.layer = link.layer.changed(activation=activation)
+                link.layer = link.layer.changed(**settings)
                 return
-            keeps_order = getattr(link.layer, "mode", None) == "max" and activation != "gelu"
+            keeps_order = getattr(link.layer, "mode", None) == "max" and name != "gelu"
             if not (keeps_order or isinstance(link.layer, ours.Dropout)):
                 break
-        raise UnsupportedError("it does not follow a convolution, dense or normalisation layer")
+        raise PlaygroundError("It does not follow a convolution, dense or normalisation layer.")
 
-    def _rescale(self, kind: str, config: Config, read: Read) -> None:
-        _require(not self.links, "it rescales in the middle of the network")
-        if kind == "Rescaling":
+    def _rescale(self, saved: SavedLayer) -> None:
+        config = saved.config
+        require(all(isinstance(link.layer, ours.Crop) for link in self.links), NOT_AT_THE_START)
+        if saved.kind == "Rescaling":
             scale, offset = np.array(config["scale"], float), np.array(config["offset"], float)
         else:
-            _require(not config.get("invert"), "it is inverted")
-            _require(
-                config["axis"] in (None, [], [-1], [len(self.shape)]), "its axis is not the last"
+            require(not config.get("invert"), Message("It is inverted."))
+            axes = keras_layers.axes(config, self.shape)
+            require(axes in ([], [len(self.shape)]), WRONG_AXIS)
+            mean, variance = (
+                saved.read(number, name, self.shape[-1:] if axes else ())
+                if config.get("mean") is None
+                else np.array(config[name], float)
+                for number, name in enumerate(("mean", "variance"))
             )
-            if config.get("mean") is None:
-                mean, variance = (
-                    read(n, self.shape[-1:] if config["axis"] else ()) for n in (0, 1)
-                )
-            else:
-                mean, variance = (
-                    np.array(config["mean"], float),
-                    np.array(config["variance"], float),
-                )
             scale = 1 / np.sqrt(variance).clip(1e-7)
             offset = -mean * scale
-        self.scale = scale * (1 if self.scale is None else self.scale)
-        self.offset = self.offset * scale + offset
+        has_channels = len(self.shape) != 2 and not self._is_flattened
+        sizes = ((), (1,), self.shape[-1:] if has_channels else ())
+        require(scale.shape in sizes and offset.shape in sizes, WRONG_AXIS)
+        earlier_scale, earlier_offset = self.scaling or (1, 0)
+        self.scaling = earlier_scale * scale, earlier_offset * scale + offset
 
 
-def _require(condition: object, reason: str) -> None:
-    if not condition:
-        raise UnsupportedError(reason)
-
-
-def _square(config: Config, key: str) -> int:
-    _require(len(set(config[key])) == 1, f"its {key} is not square")
-    return config[key][0]
-
-
-def _layer(kind: str, config: Config) -> ours.Layer:
-    mode = "max" if "Max" in kind else "average"
-    if kind == "Conv2D":
-        _require(
-            _square(config, "dilation_rate") == config["groups"] == 1, "it is dilated or grouped"
-        )
-        window = {"size": _square(config, "kernel_size"), "stride": _square(config, "strides")}
-        return ours.Conv.parse(
-            {
-                "filters": config["filters"],
-                "padding": config["padding"],
-                "activation": "none",
-                **window,
-            }
-        )
-    if kind in ("MaxPooling2D", "AveragePooling2D"):
-        _require(config["strides"] == config["pool_size"], "its stride differs from its size")
-        return ours.Pool.parse({"mode": mode, "size": _square(config, "pool_size")})
-    if kind in ("GlobalMaxPooling2D", "GlobalAveragePooling2D"):
-        return ours.GlobalPool(mode=mode)
-    if kind == "Dropout":
-        return ours.Dropout(rate=min(config["rate"], 0.9))
-    if kind == "BatchNormalization":
-        _require(config["axis"] in (-1, 3) and not config.get("renorm"), "its axis is not the last")
-        return ours.BatchNorm()
-    # Any other kind of ours needs no case here, if its settings have the same names as Keras's.
-    for each in ours.LAYER_KINDS:
-        if each.parse({}).in_keras()[0] == kind:
-            names = set(each.model_fields) - {"activation"}
-            layer = each.parse({name: config[name] for name in names & set(config)})
-            return layer.changed(activation="none") if hasattr(layer, "activation") else layer
-    raise UnsupportedError("that is not a kind of layer that the playground has")
-
-
-def _activation(kind: str, config: Config) -> str:
-    if kind == "Softmax":
-        return "softmax"
-    if kind == "Activation":
-        name = "none" if config["activation"] in ("linear", None) else config["activation"]
-        _require(
-            name in (*ACTIVATIONS, "softmax"), f"its activation, {name!s:.30}, is not one of ours"
-        )
-        return name
-    slope = round(config.get("negative_slope", 0), 6)
-    _require(
-        not config.get("max_value") and not config.get("threshold"),
-        "it is capped or has a threshold",
-    )
-    _require(slope in (0, 0.2), f"its slope is {slope}, and our leaky ReLU's is 0.2")
-    return "leaky_relu" if slope else "relu"
-
-
-def parse_config(model: Config, reader: Callable[[str], Read]) -> ParsedModel:
-    """`reader` is called once for each layer, in order, with its class's name."""
-    if model["class_name"] not in ("Sequential", "Functional") or not _is_stock(model):
-        raise PlaygroundError("It is a custom kind of model. Build it with keras.Sequential.")
-    first, *others = model["config"]["layers"]
-    if first["class_name"] != "InputLayer":
+def translated(model: SavedModel) -> tuple[Architecture, Weights, Scaling | None]:
+    if not model.batch_shape:
         raise PlaygroundError("It does not say what its input is. Begin it with keras.Input.")
-    shape = first["config"]["batch_shape"][1:]
-    if not all(isinstance(side, int) for side in shape):
+    shape = tuple(side or 0 for side in model.batch_shape[1:])
+    if not (shape and all(isinstance(side, int) and side > 0 for side in shape)):
         raise PlaygroundError("Its input has no fixed size. Give keras.Input a full shape.")
-    chain = ParsedModel(tuple(shape))
-    for before, layer in zip([first, *others], others, strict=False):
-        kind, config = layer["class_name"], layer["config"]
-        try:
-            _require(_is_stock(layer), "it is a custom layer")
-            if model["class_name"] == "Functional":
-                _require(
-                    _sources(layer) == [before["config"]["name"]], "it is not in one simple chain"
-                )
-            chain.add(kind, config, reader(kind))
-        except (UnsupportedError, PlaygroundError) as error:
-            raise PlaygroundError(
-                f"The layer {config['name']!r:.60} ({kind:.40}) cannot be opened: "
-                f"{str(error).rstrip('.')}. Remove or replace it, and save the model again."
-            ) from None
-    if not chain.links or chain.links[-1].layer != ours.Dense(
-        units=getattr(chain.links[-1].layer, "units", 1), activation="none"
-    ):
-        name = (chain.links[-1].config if chain.links else first["config"])["name"]
-        raise PlaygroundError(
-            f"The last layer, {name!r:.60}, should be Dense, with softmax or no activation."
-        )
-    return chain
+    chain = Chain(shape)
+    for saved in model.layers:
+        with blaming(saved.kind, saved.config):
+            if saved.kind == "RandomCrop" and model.keras_version < RANDOM_CROP_IS_SKIPPED_SINCE:
+                require((saved.config["height"], saved.config["width"]) == chain.shape[:2], RESIZES)
+            if saved.kind not in SKIPPED:
+                chain.add(saved)
+    _check_output(chain, model.layers[-1])
+    links = _as_predicting(chain)
+    architecture = _architecture(links, chain.input_shape)
+    # Asking for the stages checks the limits, before any weight is read.
+    weights = {
+        f"{stage.name}/{name}": array
+        for stage, link in zip(architecture.stages, links, strict=True)
+        for name, array in _weights(stage, link).items()
+    }
+    if architecture.class_count == 1:
+        # The sigmoid of z is the second share in the softmax of 0 and z.
+        architecture = Architecture(architecture.layers, architecture.input_shape, 2)
+        for path in "output/kernel", "output/bias":
+            weights[path] = np.insert(weights[path], 0, 0, axis=-1)
+    return architecture, weights, chain.scaling
 
 
-def _is_stock(entry: Config) -> bool:
-    return str(entry.get("module")).split(".")[0] == "keras"
+def _check_output(chain: Chain, last: SavedLayer) -> None:
+    match chain.links[-1].layer if chain.links else None:
+        case ours.Dense(units=1, activation="none" | "sigmoid") if not chain.has_softmax:
+            return
+        case ours.Dense(units=units, activation="none") if units > 1:
+            return
+    raise PlaygroundError(
+        "It ends in {name!r}. It should end in a Dense layer: with softmax, with no activation, "
+        "or with one sigmoid unit.",
+        name=str(last.config["name"])[:60],
+    )
 
 
-def _sources(layer: Config) -> list[object]:
-    arguments = [argument for node in layer["inbound_nodes"] for argument in node["args"]]
-    return [
-        each["config"]["keras_history"][0] if isinstance(each, dict) else None for each in arguments
-    ]
+def _as_predicting(chain: Chain) -> list[Link]:
+    """Keras skips a RandomCrop when predicting, and fails if the later layers need its size.
+
+    Then the middle is cropped.
+    """
+    uncropped = [link for link in chain.links if link.saved.kind != "RandomCrop"]
+    with_crop, without = (
+        _architecture(links, chain.input_shape).parameters for links in (chain.links, uncropped)
+    )
+    return uncropped if with_crop == without else chain.links
+
+
+def _architecture(links: list[Link], shape: Shape) -> Architecture:
+    *hidden, output = (link.layer for link in links)
+    layers = Experiment.parse({"layers": hidden}).layers
+    classes = output.output_shape(shape)[0]
+    return Architecture(layers, (*shape, 1) if len(shape) == 2 else shape, classes)
+
+
+def _weights(stage: Stage, link: Link) -> Weights:
+    if isinstance(stage.layer, ours.Pool) and link.saved.config.get("padding") == "same":
+        with blaming(link.saved.kind, link.saved.config):
+            is_exact = math.gcd(*stage.input_shape[:2]) % stage.layer.size == 0
+            require(is_exact, Message("It pads its input."))
+    return link.weights(stage.weight_shapes)

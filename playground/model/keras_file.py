@@ -1,19 +1,14 @@
-"""Reading a .keras file as data. Keras is not involved, so nothing in the file is ever executed."""
+"""A model from a file, whether it is one of ours or from someone's notebook."""
 
-import io
-import json
 import math
-import re
 import zipfile
 import zlib
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-import h5py
 import numpy as np
 
 from playground.data import user_datasets
@@ -21,12 +16,10 @@ from playground.data.catalog import data_set
 from playground.errors import PlaygroundError
 from playground.experiment import Architecture, Data, Experiment
 from playground.experiment.layers import Dense, Shape
-from playground.model.keras_config import ParsedModel, Read, parse_config
+from playground.model.keras_config import Scaling, translated
+from playground.model.keras_storage import saved_model
 from playground.model.model import Model, Weights
 
-NOTES = "playground.json"  # our own entry in the archive, which Keras passes over
-FORMAT = 1
-MAX_BYTES = {"config.json": 2_000_000, NOTES: 2_000_000, "model.weights.h5": 200_000_000}
 DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -36,7 +29,8 @@ DAMAGE = (
     ValueError,
     TypeError,
     AttributeError,
-    RecursionError,
+    ArithmeticError,
+    RuntimeError,
 )
 Rename = Callable[[str], str]
 _unowned = partial(user_datasets.renamed_for, "")
@@ -48,26 +42,36 @@ class ModelFile:
 
     architecture: Architecture
     weights: Weights
-    scaling: tuple[np.ndarray, np.ndarray] | None  # the scale and offset that it applies itself
+    scaling: Scaling | None  # what it does to its input itself
     experiment: Experiment | None
+    own_data: user_datasets.Description | None  # if that experiment is on someone's own data
 
     def suits(self, data: Data) -> bool:
-        source, own_shape = data_set(data), self.architecture.input_shape
-        shapes = [source.shape, (math.prod(source.shape),)]
-        fits = own_shape == source.shape or (
-            own_shape in shapes and self._starts_dense(source.shape)
-        )
-        return fits and len(source.classes) == self.architecture.class_count
+        source = data_set(data)
+        return self.fits(source.shape, len(source.classes))
 
-    def _starts_dense(self, shape: Shape) -> bool:
+    def fits(self, shape: Shape, class_count: int) -> bool:
+        """An image also fits a network that takes its pixels as one row, straight into a Dense."""
+        own_shape = self.architecture.input_shape
         first = next(stage for stage in self.architecture.stages if stage.weight_shapes)
-        return isinstance(first.layer, Dense) and np.size((self.scaling or (1,))[0]) in (
-            1,
-            shape[-1],
+        fits_as_a_row = (
+            own_shape == (math.prod(shape),)
+            and isinstance(first.layer, Dense)
+            and all(np.size(each) == 1 for each in self.scaling or ())
         )
+        return (
+            own_shape == shape or fits_as_a_row
+        ) and class_count == self.architecture.class_count
 
     def model(self, experiment: Experiment, scale: Any = 1, offset: Any = 0) -> Model:
-        """`scale` and `offset` are what its author did to the data before passing it in."""
+        """`scale` and `offset` are what its author did to the data before passing it in.
+
+        From now on its own data is known here by shape and classes, which is enough to predict.
+        """
+        if self.experiment and self.own_data:
+            user_datasets.remember(self.experiment.data.name, self.own_data.model_dump())
+        if not self.suits(experiment.data):
+            raise PlaygroundError("Its network does not fit its data. Export the model again.")
         own_scale, own_offset = self.scaling or (1, 0)
         channels = np.ones(data_set(experiment.data).shape[-1])
         scaling = {
@@ -79,27 +83,23 @@ class ModelFile:
 
 
 def read_file(file: Path | IO[bytes], data_name: Rename = _unowned) -> ModelFile:
-    """Where it names someone's own data, `data_name` says what that is called here."""
+    """Nothing is stored. Where it names someone's own data, `data_name` gives its name here."""
     try:
-        with zipfile.ZipFile(file) as archive:
-            for entry in archive.infolist():
-                if entry.file_size > MAX_BYTES.get(entry.filename, math.inf):
-                    raise PlaygroundError(
-                        f"Its {entry.filename} is over {MAX_BYTES[entry.filename] / 1e6:.0f} MB. "
-                        "Use a smaller model."
-                    )
-            config = json.loads(archive.read("config.json"))
-            experiment = (
-                _experiment(json.loads(archive.read(NOTES)), data_name)
-                if NOTES in archive.namelist()
-                else None
-            )
-            with h5py.File(io.BytesIO(archive.read("model.weights.h5"))) as stored:
-                return _built(parse_config(config, _Readers(stored)), experiment)
+        with saved_model(file) as saved, np.errstate(all="ignore"):
+            origin = _origin(saved.notes, data_name) if saved.notes else (None, None)
+            found = ModelFile(*translated(saved), *origin)
+        own = found.own_data
+        if own and not found.fits(own.shape, len(own.classes)):
+            raise ValueError(own.shape)
     except DAMAGE:
         raise PlaygroundError(
-            "It is damaged, or is not a .keras file. Save it again with Keras 3."
+            "It is damaged, or is not a .keras or .h5 file. Save it again with model.save."
         ) from None
+    if not all(
+        np.isfinite(each).all() for each in (*found.weights.values(), *(found.scaling or ()))
+    ):
+        raise PlaygroundError("Some of its weights are not numbers. Train it again, more gently.")
+    return found
 
 
 def read_model(path: Path) -> Model:
@@ -109,59 +109,11 @@ def read_model(path: Path) -> Model:
     return found.model(found.experiment)
 
 
-def _experiment(notes: dict[str, Any], data_name: Rename) -> Experiment:
-    if notes["format"] != FORMAT:
-        raise PlaygroundError("It is from a newer Neural Playground. Upgrade to open it.")
+def _origin(
+    notes: dict[str, Any], data_name: Rename
+) -> tuple[Experiment, user_datasets.Description | None]:
     experiment = Experiment.parse(notes["experiment"])
-    if user_datasets.is_own(experiment.data.name):
-        name = data_name(experiment.data.name)
-        user_datasets.remember(name, notes["data"])
-        return experiment.with_settings("data", name=name)
-    return experiment
-
-
-def _built(chain: ParsedModel, experiment: Experiment | None) -> ModelFile:
-    *hidden, last = chain.links
-    assert isinstance(last.layer, Dense)
-    shape = (*chain.shape, 1) if len(chain.shape) == 2 else chain.shape
-    layers = Experiment.parse({"layers": [link.layer for link in hidden]}).layers
-    architecture = Architecture(layers, shape, last.layer.units)
-    # Asking for the stages checks the limits, before any weight is read.
-    weights = {
-        f"{stage.name}/{name}": array
-        for stage, link in zip(architecture.stages, chain.links, strict=True)
-        for name, array in link.weights(stage.weight_shapes).items()
-    }
-    if not all(np.isfinite(array).all() for array in weights.values()):
-        raise PlaygroundError("Some of its weights are not numbers. Train it again, more gently.")
-    return ModelFile(
-        architecture,
-        weights,
-        None if chain.scale is None else (chain.scale, chain.offset),
-        experiment,
-    )
-
-
-class _Readers:
-    """Keras stores a layer's arrays under its class's name, counting up: dense, dense_1."""
-
-    def __init__(self, stored: h5py.File) -> None:
-        self._stored, self._seen = stored, Counter[str]()
-
-    def __call__(self, kind: str) -> Read:
-        name = re.sub("(?<=[a-z])(?=[A-Z][a-z])", "_", kind).lower()
-        folder = f"{name}_{self._seen[name]}" if self._seen[name] else name
-        self._seen[name] += 1
-
-        def read(number: int, shape: Shape) -> np.ndarray:
-            node = self._stored
-            for part in ("layers", folder, "vars", str(number)):
-                # HDF5 can point into other files on this computer; a model has no need to.
-                if not isinstance(node.get(part, getlink=True), h5py.HardLink):
-                    raise KeyError(part)
-                node = node[part]
-            if node.shape != shape or node.dtype.kind != "f" or node.external or node.is_virtual:
-                raise ValueError(folder)
-            return np.array(node, np.float32)
-
-        return read
+    if not user_datasets.is_own(experiment.data.name):
+        return experiment, None
+    renamed = experiment.with_settings("data", name=data_name(experiment.data.name))
+    return renamed, user_datasets.Description.model_validate(notes["data"])

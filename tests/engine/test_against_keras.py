@@ -26,8 +26,8 @@ STOCK = {
 }
 
 
-def stock_layer(layer):
-    name, arguments = layer.in_keras()
+def stock_layer(layer, values):
+    name, arguments = layer.in_keras(values.shape[1:])
     return getattr(keras.layers, name)(**arguments)
 
 
@@ -41,14 +41,14 @@ def test_shapes_parameters_and_multiply_adds(layers):
     except PlaygroundError:
         with pytest.raises(ValueError):  # Keras must refuse it too
             for layer in architecture.layers:
-                values = stock_layer(layer)(values)
+                values = stock_layer(layer, values)(values)
                 if 0 in values.shape:
                     raise ValueError from None
         return
     for stage in stages:
         if isinstance(stage.layer, Dense):
             values = keras.layers.Flatten()(values)
-        layer = stock_layer(stage.layer)
+        layer = stock_layer(stage.layer, values)
         values = layer(values)
         assert stage.output_shape == values.shape[1:]
         assert stage.parameters == layer.count_params()
@@ -67,7 +67,7 @@ def test_the_receptive_field_is_the_span_of_pixels_that_reach_an_output(layers):
     values = np.zeros((side, side, side, 1), np.float32)
     values[np.arange(side), np.arange(side)] = 1  # each image has one row lit
     for stage in stages:
-        layer = stock_layer(stage.layer)
+        layer = stock_layer(stage.layer, values)
         layer.kernel_initializer = keras.initializers.Ones()
         values = layer(values)
     middle = values.shape[1] // 2

@@ -4,6 +4,9 @@ import io
 import json
 import subprocess
 import sys
+import zipfile
+from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import onnxruntime
@@ -12,11 +15,16 @@ import pytest
 
 from playground.data.sizing import architecture_of
 from playground.data.splits import splits_of
-from playground.engine import serialization
+from playground.engine import inference, serialization
+from playground.engine.backend import keras
 from playground.experiment.optimizers import OPTIMIZERS
 from playground.experiment.schedules import SCHEDULES
 from playground.exports import FORMATS
 from playground.exports.script import script
+from playground.exports.web import web_files
+from playground.model.keras_file import read_model
+from playground.model.model import Model
+from playground.runs import pretrained
 from playground.runs.run import Run
 from tests.support import EVERY_KIND, FOR_EXPORT, assert_same_answers, command, small, trained
 
@@ -28,6 +36,46 @@ def run(request):
 
 def inputs_of(run):
     return splits_of(run.experiment).test.inputs[:400].astype(np.float32)
+
+
+def scripted(run, tmp_path):
+    """The model that the script builds, untrained."""
+    (tmp_path / "s-data.npz").write_bytes(FORMATS["python"].make(run, "s.py")["s-data.npz"])
+    scope = {"__file__": str(tmp_path / "s.py")}
+    exec(script(run.experiment).partition("model.fit(")[0], scope)
+    return scope["model"]
+
+
+def test_keras_loads_it_and_so_do_we(run, tmp_path):
+    (tmp_path / "m.keras").write_bytes(serialization.keras_file(run.model))
+    assert_same_answers(
+        np.asarray(keras.saving.load_model(tmp_path / "m.keras")(inputs_of(run))), run
+    )
+    again = read_model(tmp_path / "m.keras")
+    assert again.experiment == run.experiment
+    assert_same_answers(inference.probabilities(again, inputs_of(run)), run)
+    with zipfile.ZipFile(tmp_path / "m.keras") as archive:
+        config = archive.read("config.json").decode()
+    for unknown_to_keras_3_10 in "input_axes", "quantization_config", "optional", "renorm":
+        assert unknown_to_keras_3_10 not in config
+
+
+def test_the_script_has_the_same_layers(run, tmp_path):
+    model = scripted(run, tmp_path)
+    scaling, stack = model.layers[0], keras.Sequential(model.layers[1:])
+    stack.build(model.input_shape)
+    stack.set_weights(serialization.as_keras(run.model).get_weights())
+    assert_same_answers(np.asarray(stack(scaling(inputs_of(run)))), run)
+
+
+def test_the_web_page_holds_a_class_name_as_data():
+    name = "</script><b>{{ 7 * 7 }}"
+    model = pretrained.reader()
+    source = replace(model.data_set, classes=(name, *"123456789"))
+    with patch.object(Model, "data_set", source):
+        page = web_files(model, "index.html")["index.html"].decode()
+    about = page.partition('id="about">')[2].partition("</script>")[0]
+    assert json.loads(about)["classes"][0] == name
 
 
 def test_onnx(run):
@@ -87,10 +135,7 @@ def test_the_script_trains_as_well_without_our_package(tmp_path):
 @pytest.mark.parametrize(("optimizer", "schedule"), zip(OPTIMIZERS, [*SCHEDULES] * 2, strict=False))
 def test_the_script_builds_the_same_network_optimizer_and_schedule(tmp_path, optimizer, schedule):
     run = Run(small(EVERY_KIND, optimizer=optimizer, schedule=schedule, epochs=100), "test")
-    (tmp_path / "s-data.npz").write_bytes(FORMATS["python"].make(run, "s.py")["s-data.npz"])
-    scope = {"__file__": str(tmp_path / "s.py")}
-    exec(script(run.experiment).partition("model.fit(")[0], scope)
-    model = scope["model"]
+    model = scripted(run, tmp_path)
     assert model.count_params() == architecture_of(run.experiment).parameters
     for step in 60, 700, 1200:
         model.optimizer.iterations.assign(step)
