@@ -183,6 +183,21 @@ def test_a_file_of_keras_2_opens_under_either_name(tmp_path):
     assert_answers(read_file(tmp_path / "m.keras"), keras.ops.softmax(hidden @ second[:, :10]))
 
 
+def test_a_zip_as_keras_2_wrote_it_on_windows_opens(tmp_path):
+    stock, weights = stirred(NOTEBOOKS["no channel axis"]()), io.BytesIO()
+    stock.save(tmp_path / "m.keras")
+    with h5py.File(weights, "w") as file:
+        for number, array in enumerate(stock.get_weights()):
+            file[rf"_layer_checkpoint_dependencies\dense/vars/{number}"] = array
+    with (
+        zipfile.ZipFile(tmp_path / "m.keras") as new,
+        zipfile.ZipFile(tmp_path / "old", "w") as old,
+    ):
+        old.writestr("config.json", new.read("config.json"))
+        old.writestr("model.weights.h5", weights.getvalue())
+    assert_answers(read_file(tmp_path / "old"), stock(INPUTS[..., 0]))
+
+
 def test_what_is_skipped_does_nothing_when_keras_predicts():
     images = np.random.default_rng(0).uniform(0, 255, (2, 8, 8, 3)).astype("float32")
     amounts = {"RandomHue": (0.5,), "RandomPosterization": (4,), "RandomTranslation": (0.5, 0.5)}
