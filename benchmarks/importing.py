@@ -47,10 +47,18 @@ def feature_table(path, times):
     )
 
 
+def wide_table(path, times):
+    values = np.random.default_rng(0).normal(size=(12 * times, 16_384))
+    header = ",".join(["label", *(f"gene {n}" for n in range(16_384))])
+    table = np.column_stack([np.arange(len(values)) % 2, values])
+    np.savetxt(path, table, ["%d"] + ["%.2f"] * 16_384, ",", header=header, comments="")
+
+
 CASES = {
     "Pixel CSV, 60,000 rows": ("pixels.csv", pixel_table, "5 s"),
     "Zip of 5,000 small pictures": ("pictures.zip", picture_zip, "5 s"),
     "Feature CSV, 20,000 rows of 10": ("features.csv", feature_table, ""),
+    "Feature CSV, 12 rows of 16,384": ("wide.csv", wide_table, "10 s"),
 }
 
 if __name__ == "__main__":

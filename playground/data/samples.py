@@ -12,7 +12,7 @@ class Samples:
     def of(cls, inputs: np.ndarray, labels: np.ndarray) -> "Samples":
         """Samples in standard form, from arrays as libraries and files give them."""
         inputs = inputs[..., None] if inputs.ndim == 3 else inputs
-        inputs = inputs if inputs.dtype == np.uint8 else inputs.astype(np.float32)
+        inputs = inputs if inputs.dtype == np.uint8 else inputs.astype(np.float32, copy=False)
         return cls(inputs, labels.astype(np.int32))
 
     def __len__(self) -> int:

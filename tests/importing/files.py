@@ -3,6 +3,7 @@
 import io
 import zipfile
 
+import numpy as np
 import pandas as pd
 from PIL import Image
 from sklearn.datasets import load_iris
@@ -35,6 +36,30 @@ def zipped(files):
         for name, each in files.items():
             archive.writestr(name, each)
     return content.getvalue()
+
+
+def zipped_in(encoding, files):
+    """With names in an encoding that the zip does not declare, as Windows writes them."""
+    names = [name.encode(encoding) for name in files]
+    stand_ins = [f"<{n:0{len(name) - 2}}>" for n, name in enumerate(names)]
+    content = zipped(dict(zip(stand_ins, files.values(), strict=True)))
+    for stand_in, name in zip(stand_ins, names, strict=True):
+        content = content.replace(stand_in.encode(), name)
+    return content
+
+
+def folders(*names, count=3):
+    return {f"{name}/{n}.png": photo("red", (8, 8)) for name in names for n in range(count)}
+
+
+def npz(*unnamed, **named):
+    content = io.BytesIO()
+    np.savez(content, *unnamed, **named)
+    return content.getvalue()
+
+
+def answers(found_or_error):
+    return {question.option: question.answer for question in found_or_error.questions}
 
 
 def photo(colour, size=(50, 40), format="PNG"):

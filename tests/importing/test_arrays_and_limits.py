@@ -4,16 +4,17 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from playground import limits
 from playground.data import importing
 from playground.data.catalog import data_set
-from playground.data.importing import Options, archives, imported_data
+from playground.data.importing import Options, archives, labels
 from playground.data.splits import split
 from playground.errors import PlaygroundError
 from playground.experiment import Data
-from tests.importing.files import DIGITS, IRIS, PIXELS, photo, read, zipped
+from tests.importing.files import DIGITS, IRIS, PIXELS, answers, npz, photo, read, zipped
 from tests.pictures import on_paper, written
 from tests.support import command
 from tests.test_data import idx
@@ -50,6 +51,44 @@ def test_npz_and_idx_give_the_same_data():
         importing.read(files[:3], Options())
 
 
+@pytest.mark.parametrize("suffix", ["npz", "npy"])
+def test_an_array_in_each_file(suffix):
+    def saved(array):
+        np.save(content := io.BytesIO(), array)
+        return npz(array) if suffix == "npz" else content.getvalue()
+
+    train, test = DIGITS[:150][DIGITS.labels[:150] != 8], DIGITS[150:]
+    files = [
+        (f"set-{part}-{what}.{suffix}", saved(array))
+        for part, samples in (("train", train), ("test", test))
+        for what, array in (("imgs", samples.inputs[..., 0]), ("labels", samples.labels))
+    ]
+    found = importing.read([*files, ("classmap.csv", b"0,a")], Options())
+    assert np.array_equal(found.samples.inputs, (train + test).inputs)
+    assert np.array_equal(found.samples.labels, (train + test).labels)
+    assert found.is_test.sum() == 50 and found.summary().endswith("never learned: 8.")
+
+
+def test_emnist_is_turned_upright_and_the_user_has_the_last_word():
+    on_its_side = DIGITS.inputs[..., 0].swapaxes(1, 2)
+    table = pd.DataFrame(np.column_stack([DIGITS.labels, on_its_side.reshape(-1, 64)]))
+
+    def as_idx(name, **options):
+        files = {"images-idx3": on_its_side, "labels-idx1": DIGITS.labels}
+        given = [(f"{name}-{what}-ubyte", idx(array)) for what, array in files.items()]
+        return importing.read(given, Options(**options))
+
+    for found in (
+        as_idx("emnist-train"),
+        as_idx("train", orientation="transposed"),
+        read(table.to_csv(index=False, header=False), "emnist-digits.csv"),
+    ):
+        assert np.array_equal(found.samples.inputs, DIGITS.inputs)
+        assert answers(found)["orientation"] == "transposed"
+    for found in as_idx("train"), as_idx("emnist-train", orientation="upright"):
+        assert np.array_equal(found.samples.inputs[..., 0], on_its_side)
+
+
 def test_pickles_are_not_read():
     content = io.BytesIO()
     np.savez(content, x_train=np.array([{}]), y_train=[1])
@@ -77,7 +116,7 @@ def test_sizes_that_files_claim_are_refused_before_they_are_read():
         (archives, "MAX_FILES"),
         (archives, "MAX_BYTES"),
         (limits, "unpacked_bytes"),
-        (imported_data, "MAX_CLASSES"),
+        (labels, "MAX_CLASSES"),
         (limits, "sample_bytes"),
     ],
 )

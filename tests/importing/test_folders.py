@@ -1,7 +1,10 @@
+import pickle
+
 import pytest
 
-from playground.errors import PlaygroundError
-from tests.importing.files import photo, read, zipped
+from playground.data import importing
+from playground.data.importing import Options, QuestionError
+from tests.importing.files import answers, folders, photo, read, zipped
 
 
 @pytest.mark.parametrize("wrapper", ["", "My photos/", "a/b/", "../"])
@@ -46,11 +49,67 @@ def test_train_and_test_folders_are_kept_apart(names):
     )
 
 
-def test_capital_and_small_letters_are_different_classes_and_unclear_nesting_is_refused():
-    letters = {f"{letter}/{n}.png": photo("red") for letter in "Aa" for n in range(3)}
-    assert read(zipped(letters), "a.zip").classes == ("A", "a")
-    nested = {
-        f"{who}/{name}": content for who in ("Ann", "Bo") for name, content in letters.items()
+def test_capital_and_small_letters_are_different_classes():
+    found = read(zipped(folders("A", "a")), "a.zip")
+    assert found.classes == ("A", "a") and not found.questions and found.encoding is None
+
+
+@pytest.mark.parametrize(
+    ("names", "level", "classes"),
+    [
+        ("project/pictures/0 project/pictures/1 project/examples", "pictures/*", "0 1"),
+        ("train/a train/b predict", "train/*", "a b"),
+        ("pets/a pets/b examples", "pets/*", "a b"),
+        ("data/train/a data/train/b data/test/a docs", "data/*", "a b"),
+        ("cat/manx cat/rex dog/pug dog/pointer", "*", "cat dog"),
+    ],
+)
+def test_the_classes_folders_are_guessed_where_there_is_evidence(names, level, classes):
+    found = read(zipped(folders(*names.split())), "a.zip")
+    assert answers(found) == {"class_folders": level} and found.classes == tuple(classes.split())
+    assert len(found.samples) + len(found.left_out) == 3 * len(names.split())
+    assert (found.is_test is not None) == ("test" in names)
+
+
+@pytest.mark.parametrize(
+    ("names", "levels"),
+    [
+        (
+            "Ann/x Ann/y Bob/x Bob/z",
+            {"*": "Ann, Bob", "*/*": "x, y, z", "Ann/*": "x, y", "Bob/*": "x, z"},
+        ),
+        ("cat dog/pointer dog/pug", {"*": "cat, dog", "dog/*": "pointer, pug"}),
+    ],
+)
+def test_and_are_asked_for_where_there_is_none(names, levels):
+    content = zipped(folders(*names.split()))
+    for wrong in None, "nonsense":
+        with pytest.raises(QuestionError, match="either could be the classes") as caught:
+            read(content, "a.zip", class_folders=wrong)
+    [question] = pickle.loads(pickle.dumps(caught.value)).questions
+    assert question.answer is None
+    assert {level: str(text) for level, text in question.choices.items()} == levels
+    for level, classes in levels.items():
+        found = read(content, "a.zip", **{question.option: level})
+        assert ", ".join(found.classes) == classes and answers(found) == {question.option: level}
+
+
+def test_teachable_machines_two_forms_and_jfif():
+    colours = {"Ring": "red", "Stick": "blue"}
+    pictures = {
+        name: {f"{n}.jfif": photo(colour, format="JPEG") for n in range(3)}
+        for name, colour in colours.items()
     }
-    with pytest.raises(PlaygroundError, match="either could be the classes"):
-        read(zipped(nested), "a.zip")
+    zips = [(f"{name}-samples.zip", zipped(files)) for name, files in pictures.items()]
+    project = {
+        f"{name}-!-{file}": each for name in colours for file, each in pictures[name].items()
+    }
+    for given in zips, [("my.tm", zipped(project | {"manifest.json": "{}"}))]:
+        found = importing.read(given, Options())
+        assert found.classes == ("Ring", "Stick") and not found.left_out
+        assert found.samples.inputs[:, 0, 0].argmax(axis=1).tolist() == [0, 0, 0, 2, 2, 2]
+
+
+def test_a_zip_that_lies_among_the_folders_is_left_out():
+    found = read(zipped(folders("a", "b") | {"backup.zip": zipped(folders("c"))}), "a.zip")
+    assert found.classes == ("a", "b") and [what for what, _ in found.left_out] == ["backup.zip"]

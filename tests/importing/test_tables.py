@@ -1,5 +1,4 @@
 import io
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -7,23 +6,24 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from playground.data.importing import QuestionError
 from playground.errors import PlaygroundError
-from tests.importing.files import CSV, DIGITS, FLOWERS, IRIS, PIXELS, read
+from tests.importing.files import CSV, DIGITS, FLOWERS, IRIS, PIXELS, answers, read
 
 
-def as_people_save_it(table, separator, comma, mark, ending, title, gaps, header):
+def as_people_save_it(table, separator, comma, encoding, ending, title, gaps, header):
     text = table.to_csv(index=False, sep=separator, decimal="," if comma else ".", header=header)
     lines = text.splitlines()
     if gaps:
         lines[5:5] = ["", separator * (table.shape[1] - 1)]
         lines += ["", ""]
-    return "\ufeff" * mark + ending.join([*title, *lines])
+    return ending.join([*title, *lines]).encode(encoding)
 
 
 savings = {
     "separator": st.sampled_from(",;\t|"),
     "comma": st.booleans(),
-    "mark": st.booleans(),
+    "encoding": st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
     "ending": st.sampled_from(["\n", "\r\n"]),
     "title": st.sampled_from(
         [[], ["My data"], ["Measured on 3 May, by class 7b", ""], ["", "Data;;;;"]]
@@ -116,8 +116,7 @@ def test_two_chosen_features_make_points_in_a_plane():
             .to_csv(index=False),
             "not clear which",
         ),
-        (CSV + "1,2,3,4,5,6,7,8\n", "uneven"),
-        (CSV.encode("utf-16"), "UTF-8"),
+        (PIXELS.to_csv(index=False) + "1," * 70, "uneven"),
         ("", "No table"),
     ],
     ids=lambda value: value if len(value) < 35 else "",
@@ -127,14 +126,14 @@ def test_a_table_that_is_unusable_or_unclear_says_why(content, message):
         read(content)
 
 
-@given(
-    st.text('ab1.,;"\n -', max_size=80) | st.binary(max_size=40),
-    st.sampled_from(["a.csv", "a.zip", "a.npz", "a.xlsx", "a-idx3-ubyte"]),
-)
-@settings(max_examples=500)
-def test_rubbish_never_gives_a_traceback(content, name):
-    with suppress(PlaygroundError):
-        assert len(read(content, name).classes) >= 2
+def test_the_label_column_is_a_question_whether_or_not_it_can_be_guessed():
+    assert answers(read(CSV)) == {"label": "species"}
+    unclear = IRIS.iloc[:, :1].assign(a=FLOWERS.target, b=FLOWERS.target % 2).to_csv(index=False)
+    with pytest.raises(QuestionError) as caught:
+        read(unclear)
+    [question] = caught.value.questions
+    assert (list(question.choices), question.answer) == (["sepal length", "a", "b"], None)
+    assert read(unclear, **{question.option: "b"}).classes == ("0", "1")
 
 
 def test_names_are_told_from_titles_units_and_row_numbers():

@@ -5,10 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from playground.data.importing import arrays, folders, tables
-from playground.data.importing.archives import Entry, Upload, entries_of
+from playground.data.importing.archives import ZIP_DAMAGE, ZIP_SUFFIXES, Entry, Upload, entries_of
 from playground.data.importing.imported_data import ImportedData, Report
 from playground.data.importing.questions import Options, Question, QuestionError, Reading
 from playground.errors import PlaygroundError
+from playground.locale import Message
 
 __all__ = ["ImportedData", "Options", "Question", "QuestionError", "read"]
 
@@ -16,39 +17,60 @@ __all__ = ["ImportedData", "Options", "Question", "QuestionError", "read"]
 def read(
     given: Path | Sequence[Upload], options: Options, report: Report = lambda share: None
 ) -> ImportedData:
-    """From a file or folder, or from uploaded files. Progress is reported from 0 to 1."""
+    """From a file or folder, or from uploaded files. Progress is reported from 0 to 1.
+
+    Every refusal is a QuestionError, with the questions that had come up by then, if any.
+    """
     reading = Reading(options)
     try:
-        with entries_of(given) as entries:
-            if not entries:
-                raise PlaygroundError("There are no files in it. Check that it is the right one.")
+        with entries_of(given, reading) as entries:
             found = _read(entries, reading, report)
+        return replace(found, questions=tuple(reading.questions.values()))
     except PlaygroundError as error:
-        key, values = error.message.key, dict(error.message.values)
-        raise QuestionError(key, questions=tuple(reading.questions.values()), **values) from None
-    return replace(found, questions=tuple(reading.questions.values()))
+        reason = error.message
+    except ZIP_DAMAGE:
+        reason = Message("It is damaged or cut short. Save or download it again.")
+    except UnicodeError:
+        reason = Message(
+            "Not all of its text is in the encoding {encoding}. "
+            'Choose another, or save it again as "CSV UTF-8".',
+            encoding=reading.answer("encoding") or "utf-8",
+        )
+    except OSError as error:
+        reason = Message(
+            "It cannot be read ({reason}). Check the file, and its permissions.",
+            reason=error.strerror,
+        )
+    questions = tuple(reading.questions.values())
+    raise QuestionError(reason.key, questions=questions, **dict(reason.values))
 
 
 def _read(entries: list[Entry], reading: Reading, report: Report) -> ImportedData:
-    options = reading.options
+    if not entries:
+        raise PlaygroundError("There are no files in it. Check that it is the right one.")
     if idx := [each for each in entries if arrays.is_idx(each)]:
-        return arrays.read_idx(idx).checked(options)
-    if not any(map(folders.is_picture, entries)):
-        readable = [each for each in entries if each.suffix in (".npz", *tables.SUFFIXES)]
-        readable = [each for each in readable if each.suffix != ".txt"] or readable
-        if len(readable) > 1:
-            names = ", ".join(each.path.name for each in readable[:4])
-            raise PlaygroundError(
-                "It holds several data files ({names}). Give just one of them.", names=names
-            )
-        if not readable:
-            raise PlaygroundError(
-                "{name} is not a kind of file that can be read. Give a zip of picture folders, a "
-                "CSV, TSV or xlsx table, an .npz file, or IDX files.",
-                name=entries[0].path.name,
-            )
-        entry = readable[0]
-        if entry.suffix == ".npz":
-            return arrays.read_npz(entry).checked(options)
-        return tables.read(entry, reading, report)
-    return folders.read(entries, options, report).checked(options)
+        return arrays.read(idx, reading)
+    if any(each.is_picture for each in entries):
+        return folders.read(entries, reading, report)
+    if numpy_files := [each for each in entries if each.suffix in arrays.SUFFIXES]:
+        return arrays.read(numpy_files, reading)
+    return tables.read(_only_table(entries), reading, report)
+
+
+def _only_table(entries: list[Entry]) -> Entry:
+    found = [each for each in entries if each.suffix in tables.SUFFIXES]
+    found = [each for each in found if each.suffix != ".txt"] or found
+    if len(found) > 1:
+        raise PlaygroundError(
+            "It holds several data files ({names:.200}). Give just one of them.",
+            names=", ".join(each.name for each in found[:4]),
+        )
+    if found:
+        return found[0]
+    if any(each.suffix in ZIP_SUFFIXES for each in entries):
+        raise PlaygroundError("It holds zips. Take them out, and give them instead.")
+    raise PlaygroundError(
+        "{name:.200} is not a kind of file that can be read. Give a zip of picture folders, "
+        "a CSV, TSV or xlsx table, an .npz file, or IDX files.",
+        name=entries[0].name,
+    )

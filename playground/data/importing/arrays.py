@@ -1,18 +1,25 @@
-"""NumPy's .npz with Keras's keys, and MNIST's own IDX files."""
+"""NumPy's .npz and .npy, and MNIST's own IDX files."""
 
 import gzip
 import math
 import re
-import zipfile
+from collections.abc import Iterator
+from dataclasses import replace
+from tokenize import TokenError
 
 import numpy as np
 
 from playground.data.idx import read_header
 from playground.data.importing.archives import Entry, in_zip
+from playground.data.importing.encodings import USUAL_IN_TEXT, encoding_of
 from playground.data.importing.imported_data import ImportedData, check_size
+from playground.data.importing.orientation import upright
+from playground.data.importing.questions import Reading
 from playground.errors import PlaygroundError
 from playground.locale import Message
 
+SUFFIXES = (".npz", ".npy")
+MAX_SAMPLES = 10_000_000
 ARRAYS = {
     "x_train": Message("training samples"),
     "y_train": Message("training labels"),
@@ -25,70 +32,92 @@ def is_idx(entry: Entry) -> bool:
     return re.search(r"idx\d?[-_.]ubyte(\.gz)?$", entry.path.name.lower()) is not None
 
 
-def read_idx(entries: list[Entry]) -> ImportedData:
+def read(entries: list[Entry], reading: Reading) -> ImportedData:
     arrays: dict[str, np.ndarray] = {}
-    total = 0
-    for entry in entries:
-        try:
-            with entry.open() as raw, gzip.open(raw) if entry.suffix == ".gz" else raw as file:
-                shape = read_header(file)
-                total += math.prod(shape)
-                check_size(total)
-                array = np.frombuffer(file.read(math.prod(shape)), np.uint8).reshape(shape)
-        except (OSError, EOFError, ValueError):
-            raise PlaygroundError(
-                "{name} is damaged or cut short. Download it again.", name=entry.path.name
-            ) from None
-        part = "test" if re.search("t10k|test", entry.path.name.lower()) else "train"
-        key = f"{'y' if array.ndim == 1 else 'x'}_{part}"
+    for entry in _array_files(entries):
+        taken = sum(_size(each.shape, each.dtype) for each in arrays.values())
+        array = _read_idx(entry, taken) if is_idx(entry) else _read_npy(entry, taken)
+        key = _key(entry.path.stem.lower(), array)
         if key in arrays and not np.array_equal(arrays[key], array):
-            raise PlaygroundError(
-                "It holds the IDX files of several data sets. Give just one's four."
-            )
+            raise PlaygroundError("It holds the files of several data sets. Give just one's.")
         arrays[key] = array
-    return _imported(arrays)
+    return upright(_imported(arrays, reading), entries[0], reading).checked(reading.options)
 
 
-def read_npz(entry: Entry) -> ImportedData:
-    arrays: dict[str, np.ndarray] = {}
-    total = 0
-    with entry.open() as file, zipfile.ZipFile(file) as archive:
-        for member in in_zip(archive):
-            key = member.path.stem.lower()
-            if key not in ("x_train", "y_train", "x_test", "y_test"):
-                continue
-            try:
-                with member.open() as stream:  # the header first: it may claim any size at all
-                    version = np.lib.format.read_magic(stream)
-                    header = (
-                        np.lib.format.read_array_header_1_0
-                        if version == (1, 0)
-                        else np.lib.format.read_array_header_2_0
-                    )
-                    shape, _, dtype = header(stream)
-                total += math.prod(shape) * (
-                    dtype.itemsize if dtype.kind in "US" else min(dtype.itemsize, 4)
-                )
-                check_size(total)
-                with member.open() as stream:
-                    arrays[key] = np.lib.format.read_array(stream, allow_pickle=False)
-            except ValueError:
-                raise PlaygroundError(
-                    "{name} is damaged, or holds Python objects, which are not read. Save it as "
-                    "numbers or strings.",
-                    name=key,
-                ) from None
-    return _imported(arrays)
+def _array_files(entries: list[Entry]) -> Iterator[Entry]:
+    """Of an .npz, the arrays with Keras's keys; or its only one, which goes by the file's name."""
+    for entry in entries:
+        if entry.suffix != ".npz":
+            yield entry
+            continue
+        with in_zip(entry) as members:
+            keyed = [each for each in members if each.path.stem.lower() in ARRAYS]
+            if not keyed and len(members) == 1:
+                keyed = [replace(members[0], path=entry.path)]
+            yield from keyed
 
 
-def _imported(arrays: dict[str, np.ndarray]) -> ImportedData:
+def _key(name: str, array: np.ndarray) -> str:
+    if name in ARRAYS:
+        return name
+    is_labels = array.ndim == 1 or (array.ndim == 2 and re.search("label|(^|_)y(_|$)", name))
+    is_test = re.search("t10k|test", name) and "train" not in name
+    return f"{'y' if is_labels else 'x'}_{'test' if is_test else 'train'}"
+
+
+def _size(shape: tuple[int, ...], dtype: np.dtype) -> int:
+    """In bytes, as it will be stored."""
+    return math.prod(shape) * (min(dtype.itemsize, 4) if dtype.kind in "iuf" else dtype.itemsize)
+
+
+def _check_claim(shape: tuple[int, ...], dtype: np.dtype, taken: int) -> None:
+    """A header may claim any size at all."""
+    check_size(taken + min(_size(shape, dtype), 10**18))
+    if max(shape, default=0) > MAX_SAMPLES:
+        raise PlaygroundError(
+            "It has over {most:,} samples or features, which is the limit. Use a part of it.",
+            most=MAX_SAMPLES,
+        )
+
+
+def _read_idx(entry: Entry, taken: int) -> np.ndarray:
+    try:
+        with entry.open() as raw, gzip.open(raw) if entry.suffix == ".gz" else raw as file:
+            shape = read_header(file)
+            _check_claim(shape, np.dtype(np.uint8), taken)
+            return np.frombuffer(file.read(math.prod(shape)), np.uint8).reshape(shape)
+    except (gzip.BadGzipFile, EOFError, ValueError):
+        raise PlaygroundError(
+            "{name:.200} is damaged or cut short. Download it again.", name=entry.name
+        ) from None
+
+
+def _read_npy(entry: Entry, taken: int) -> np.ndarray:
+    npy = np.lib.format
+    try:
+        with entry.open() as file:
+            is_first = npy.read_magic(file) == (1, 0)
+            header = npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0
+            shape, _, dtype = header(file)
+        _check_claim(shape, dtype, taken)
+        with entry.open() as file:
+            return npy.read_array(file, allow_pickle=False)
+    except (ValueError, TypeError, OverflowError, SyntaxError, TokenError):
+        raise PlaygroundError(
+            "{name:.200} is damaged, or holds Python objects, which are not read. "
+            "Save it as numbers or strings.",
+            name=entry.name,
+        ) from None
+
+
+def _imported(arrays: dict[str, np.ndarray], reading: Reading) -> ImportedData:
     parts = [
         part for part in ("train", "test") if f"x_{part}" in arrays or f"y_{part}" in arrays
     ] or ["train"]
     for key in (f"{letter}_{part}" for part in parts for letter in "xy"):
         if key not in arrays:
             raise PlaygroundError(
-                "It has no {what}. Give IDX files of both images and labels, or arrays with "
+                "It has no {what}. Give the files of both samples and labels, or an .npz with "
                 "the keys x_train, y_train, x_test and y_test.",
                 what=ARRAYS[key],
             )
@@ -114,9 +143,14 @@ def _imported(arrays: dict[str, np.ndarray]) -> ImportedData:
         if len(parts) > 1 and len(labels[1])
         else None
     )
-    joined = np.concatenate(inputs)
+    joined = np.concatenate(inputs) if inputs[1:] else inputs[0]
     features = tuple(f"feature {n + 1}" for n in range(joined.shape[1])) if joined.ndim == 2 else ()
-    return ImportedData.of(joined, np.concatenate(labels), is_test=is_test, features=features)
+    names = [label for each in labels for label in each.tolist()]
+    encoding = encoding_of((n for n in names if isinstance(n, bytes)), USUAL_IN_TEXT, reading)
+    names = [name.decode(encoding) if isinstance(name, bytes) else name for name in names]
+    return ImportedData.of(
+        joined, names, reading.may_be_garbled, is_test=is_test, features=features
+    )
 
 
 def _inputs(array: np.ndarray) -> np.ndarray:
@@ -146,10 +180,17 @@ def _inputs(array: np.ndarray) -> np.ndarray:
 def _labels(array: np.ndarray) -> np.ndarray:
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
-    elif array.ndim == 2 and np.isin(array, (0, 1)).all() and (array.sum(axis=1) == 1).all():
-        array = array.argmax(axis=1)  # one-hot
-    if array.ndim != 1 or (array.dtype.kind == "f" and not (array == np.round(array)).all()):
+    elif _is_one_hot(array):
+        array = array.argmax(axis=1)
+    is_fraction = array.dtype.kind == "f" and not (array == np.round(array)).all()
+    if array.ndim != 1 or array.dtype.kind not in "biufSU" or is_fraction:
         raise PlaygroundError(
             "The labels are not classes. Give a whole number or a name for each sample."
         )
-    return np.char.decode(array, errors="replace") if array.dtype.kind == "S" else array.astype(str)
+    return array
+
+
+def _is_one_hot(array: np.ndarray) -> bool:
+    if array.ndim != 2 or array.dtype.kind not in "biuf" or not array.size:
+        return False
+    return bool(((array == 0) | (array == 1)).all() and (array.sum(axis=1) == 1).all())

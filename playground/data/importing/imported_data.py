@@ -1,9 +1,7 @@
 """What an importer made of the user's data, before any of it is stored."""
 
 import math
-import re
-import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -12,13 +10,15 @@ import numpy as np
 
 from playground.data import user_datasets
 from playground.data.dataset import Kind
+from playground.data.importing.labels import class_key as class_key
+from playground.data.importing.labels import classes_of
 from playground.data.importing.questions import Options, Question
 from playground.data.samples import Samples, TrainAndTest
 from playground.errors import PlaygroundError
 from playground.limits import limits
 from playground.locale import Message, Text, _, ngettext
 
-MAX_CLASSES = 100
+MAX_CELLS = 20_000_000  # of a table that is read as text
 MAX_SIDE = 128
 LEAST_PER_CLASS = 3  # one for each split
 TEST_SHARE = 0.2
@@ -42,26 +42,10 @@ class ImportedData:
 
     @classmethod
     def of(
-        cls, inputs: np.ndarray, labels: Sequence[object] | np.ndarray, **more: Any
+        cls, inputs: np.ndarray, labels: Iterable[object], may_be_garbled: bool = False, **more: Any
     ) -> "ImportedData":
-        """Labels that differ only in spaces, or as 1 from 1.0 or Cat from cat, are one class."""
-        spellings, which = np.unique(np.asarray(labels, dtype=str), return_inverse=True)
-        counts, usual = np.bincount(which), dict[str, str]()
-        for number in np.argsort(counts, kind="stable"):
-            usual[class_key(spellings[number])] = _tidy(spellings[number])
-        if len(usual) > MAX_CLASSES:
-            raise PlaygroundError(
-                "It has {count:,} different labels, and the limit is {most}. Check that these are "
-                "the labels.",
-                count=len(usual),
-                most=MAX_CLASSES,
-            )
-        keys = sorted(
-            usual,
-            key=lambda key: [int(p) if p.isdecimal() else p for p in re.split(r"(\d{1,9})", key)],
-        )
-        numbers = np.array([keys.index(class_key(each)) for each in spellings], int)
-        return cls(Samples.of(inputs, numbers[which]), tuple(usual[key] for key in keys), **more)
+        classes, numbers = classes_of(labels, may_be_garbled)
+        return cls(Samples.of(inputs, numbers), classes, **more)
 
     @property
     def encoding(self) -> str | None:
@@ -115,8 +99,10 @@ class ImportedData:
                 "It has only one class, {name!r:.40}. A network needs two or more to tell apart.",
                 name=self.classes[0],
             )
-        labels = self.samples.labels if self.is_test is None else self.samples.labels[~self.is_test]
-        counts = np.bincount(labels, minlength=len(self.classes))
+        counts = self._training_counts
+        # A part of a published set may have a class only in its test split. The summary says so.
+        if (counts >= LEAST_PER_CLASS).sum() > 1:
+            counts = np.bincount(self.samples.labels)
         if counts.min() < LEAST_PER_CLASS:
             raise PlaygroundError(
                 "The class {name!r:.40} has {count} to learn from, and needs at least {least} "
@@ -125,6 +111,11 @@ class ImportedData:
                 count=int(counts.min()),
                 least=LEAST_PER_CLASS,
             )
+
+    @property
+    def _training_counts(self) -> np.ndarray:
+        labels = self.samples.labels if self.is_test is None else self.samples.labels[~self.is_test]
+        return np.bincount(labels, minlength=len(self.classes))
 
     @cached_property
     def brightest(self) -> int:
@@ -136,6 +127,16 @@ class ImportedData:
         )
 
     def summary(self) -> str:
+        unseen = [self.classes[label] for label in np.flatnonzero(self._training_counts == 0)]
+        if not unseen:
+            return self._contents()
+        return _(
+            "{contents} Only in the test split, and so never learned: {classes}.",
+            contents=self._contents(),
+            classes=_some(unseen),
+        )
+
+    def _contents(self) -> str:
         count, *shape = self.samples.inputs.shape
         classes = _some(self.classes)
         if len(shape) == 1:
@@ -207,10 +208,11 @@ def check_size(size: float) -> None:
         )
 
 
-def class_key(label: str) -> str:
-    """Case matters only for short names, since A and a are different letters to learn."""
-    tidy = _tidy(label)
-    return tidy.casefold() if len(tidy) > 2 else tidy
+def check_cells(count: int) -> None:
+    if count > MAX_CELLS:
+        raise PlaygroundError(
+            "It has over {most:,} cells, which is the limit. Use a part of it.", most=MAX_CELLS
+        )
 
 
 def _has_light_paper(images: np.ndarray) -> bool:
@@ -221,8 +223,3 @@ def _has_light_paper(images: np.ndarray) -> bool:
 def _some(names: Sequence[str], most: int = 12) -> str:
     first, more = ", ".join(names[:most]), len(names) - most
     return _("{names} and {more:,} more", names=first, more=more) if more > 0 else first
-
-
-def _tidy(label: str) -> str:
-    label = " ".join(unicodedata.normalize("NFC", str(label)).split())
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", label)[:60]

@@ -16,8 +16,8 @@ class Options:
     # The answers to Questions. None leaves each to a guess.
     label: str | None = None  # a column's name, or its number
     encoding: str | None = None  # of a table's text, or of the names in a zip
-    class_folders: str | None = None  # where the classes' folders are, as in "photos/*"
-    orientation: str | None = None  # of images in arrays: "upright" or "transposed"
+    class_folders: str | None = None  # where they are: "*", "*/*", or such as "photos/*"
+    orientation: str | None = None  # of images in arrays and tables: "upright" or "transposed"
 
 
 @dataclass(frozen=True)
@@ -51,3 +51,18 @@ class Reading:
         self, option: str, prompt: Message, choices: dict[str, Text], answer: str | None
     ) -> None:
         self.questions[option] = Question(option, prompt, choices, answer)
+
+    def choose(
+        self, option: str, prompt: Message, choices: dict[str, Text], guess: str | None
+    ) -> str | None:
+        """Ask, and give the user's answer or else the guess; None if that is not a choice."""
+        answer = getattr(self.options, option) or guess
+        self.ask(option, prompt, choices, answer if answer in choices else None)
+        return self.answer(option)
+
+    def answer(self, option: str) -> str | None:
+        return self.questions[option].answer if option in self.questions else None
+
+    @property
+    def may_be_garbled(self) -> bool:
+        return self.answer("encoding") not in (None, "utf-8")

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -37,6 +38,8 @@ PICTURE_TYPES = [
 ]
 MAX_MEGAPIXELS = 110
 LONGEST_SIDE = 1000  # pictures are shrunk to this; a ballpoint line on a whole page still shows
+# A small file can be a huge picture, and several threads would each keep the memory for one.
+_for_huge_pictures = ThreadPoolExecutor(1)
 
 
 @dataclass(frozen=True)
@@ -79,14 +82,19 @@ def open_picture(file: Path | IO[bytes], longest_side: int = LONGEST_SIDE) -> Im
             opened.draft(
                 None, (math.ceil(opened.width / shrink), math.ceil(opened.height / shrink))
             )
-            ImageOps.exif_transpose(opened, in_place=True)
-            picture: Image.Image = opened
+            if opened.width * opened.height > 16e6:
+                return _for_huge_pictures.submit(_decoded, opened, longest_side).result()
+            return _decoded(opened, longest_side)
     except Image.DecompressionBombError:
         raise too_large from None
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise PlaygroundError("{reason}. Check the path.", reason=error.strerror) from None
     except (OSError, SyntaxError, ValueError, EOFError, RuntimeError):
         raise PlaygroundError("It is damaged, or not a picture. Save it as PNG or JPEG.") from None
+
+
+def _decoded(picture: Image.Image, longest_side: int) -> Image.Image:
+    ImageOps.exif_transpose(picture, in_place=True)
     if picture.mode.startswith(("I", "F")):
         picture = _in_eight_bits(picture)
     if picture.mode != (mode := "RGBA" if picture.has_transparency_data else "RGB"):
@@ -97,11 +105,12 @@ def open_picture(file: Path | IO[bytes], longest_side: int = LONGEST_SIDE) -> Im
 
 def _in_eight_bits(picture: Image.Image) -> Image.Image:
     """Pillow would clip at 255. The scale is the format's, so that a dark picture stays dark."""
-    values = np.nan_to_num(np.array(picture, np.float32), copy=False)
-    top = float(values.max())
+    values = np.asarray(picture)
+    top = float(np.max(values, where=np.isfinite(values), initial=0))
     whites = (1, 255, 65_535) if picture.mode == "F" else (65_535,)
-    values *= 255 / next((white for white in whites if top <= white), top)
-    return Image.fromarray(values.clip(0, out=values).round(out=values).astype(np.uint8))
+    scale = 255 / next((white for white in whites if top <= white), top)
+    bands = (np.nan_to_num(band * scale) for band in np.array_split(values, 32))  # to save memory
+    return Image.fromarray(np.vstack([np.rint(b.clip(0, 255)).astype(np.uint8) for b in bands]))
 
 
 def prepare(picture: Image.Image, source: DataSet, steps: Steps = ALL_STEPS) -> list[Detection]:
