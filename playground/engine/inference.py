@@ -8,6 +8,7 @@ from playground.engine import jit
 from playground.engine.backend import Tensor, keras, to_device, to_numpy
 from playground.engine.network import Tensors, network_for
 from playground.experiment import Architecture
+from playground.model.grad_cam import explained_stage, grad_cam
 from playground.model.model import Explanation, Model, UnitStats, Weights
 
 ops = keras.ops
@@ -77,7 +78,7 @@ def tsne_round(features: np.ndarray, places: np.ndarray, is_first: bool) -> np.n
 def explain(model: Model, pixels: np.ndarray, label: int) -> Explanation:
     """What speaks for a class: the score's gradient at the input, and Grad-CAM."""
     network, weights = network_for(model.architecture), to_device(model.weights)
-    last = model.architecture.last_convolution
+    last = explained_stage(model.architecture)
     # The gradient at a layer's output is the gradient at a nudge of zero added to it.
     nudges = {f"{last.name}/nudge": np.zeros(last.output_shape, np.float32)} if last else {}
 
@@ -89,8 +90,8 @@ def explain(model: Model, pixels: np.ndarray, label: int) -> Explanation:
     gradients, outputs = to_numpy(jit.gradients(score, at))
     if last is None:
         return Explanation(gradients["pixels"], None)
-    importance = gradients[f"{last.name}/nudge"].mean(axis=(0, 1))
-    return Explanation(gradients["pixels"], np.maximum(outputs[last.name][0] @ importance, 0))
+    evidence = grad_cam(outputs[last.name][0], gradients[f"{last.name}/nudge"])
+    return Explanation(gradients["pixels"], evidence)
 
 
 def _batches(model: Model, inputs: np.ndarray) -> Iterator[Tensors]:

@@ -11,6 +11,8 @@ from markupsafe import Markup, escape
 from PIL import ImageColor
 from pydantic.fields import FieldInfo
 
+from playground.data.sizing import architecture_of, steps_per_epoch
+from playground.data.splits import split_sizes
 from playground.experiment import Experiment
 from playground.experiment.layers import Layer
 from playground.experiment.settings import OneOf
@@ -18,9 +20,9 @@ from playground.figures import colours, pictures
 from playground.figures.charts import SHARE_FORMAT, Figure, axis, figure, loss_format, plain
 from playground.figures.curves import moving_average
 from playground.figures.diagram import activation_label
-from playground.figures.formatting import significant
+from playground.formatting import significant
 from playground.locale import Message, Text, _
-from playground.model.history import History
+from playground.model.history import History, check_size
 
 DASHES = ("solid", "dash", "dot")
 
@@ -52,22 +54,37 @@ X_AXIS_LABELS = {
 @dataclass(frozen=True)
 class Track:
     history: History
-    steps_per_epoch: int
+    experiment: Experiment
 
-    def line(self, across: XAxis, metric: Metric) -> tuple[np.ndarray, np.ndarray]:
+    @property
+    def checked_samples(self) -> int:
+        validation = split_sizes(self.experiment.data)[1]
+        return min(validation, check_size(architecture_of(self.experiment)))
+
+    def line(self, across: XAxis, metric: Metric, by_checks: bool) -> tuple[np.ndarray, np.ndarray]:
         history = self.history
         if metric == Metric.TRAINING_LOSS:
             values = moving_average(history.batches[:, 0], max(5, len(history.batches) // 50))
             steps = np.arange(1, len(values) + 1)
         else:
-            # Whole epochs where there are enough to draw; else the quick checks between them.
-            scores = history.epochs if len(history.epochs) > len(history.checks) else history.checks
+            scores = history.checks if by_checks else history.epochs
             steps = np.array([score.step for score in scores])
             is_loss = metric == Metric.VALIDATION_LOSS
             values = np.array([score.loss if is_loss else score.accuracy for score in scores])
         if across == XAxis.SECONDS:
             return history.seconds_at(steps), values
-        return steps / (self.steps_per_epoch if across == XAxis.EPOCH else 1), values
+        return steps / (steps_per_epoch(self.experiment) if across == XAxis.EPOCH else 1), values
+
+
+def _by_checks(tracks: list[Track]) -> bool:
+    """Whether to draw the quick checks, or else the scores after each epoch.
+
+    All curves must be on the same samples, and networks that differ in cost may check on more or
+    fewer. If they do not, whichever has more points is drawn.
+    """
+    if len({track.checked_samples for track in tracks}) > 1:
+        return False
+    return sum(len(track.history.checks) - len(track.history.epochs) for track in tracks) >= 0
 
 
 def overlay(
@@ -75,8 +92,10 @@ def overlay(
 ) -> Figure:
     """A line for each group: the mean of its tracks, in a band from the lowest to the highest."""
     traces: list[dict[str, Any]] = []
+    by_checks = _by_checks([track for _name, tracks in groups for track in tracks])
     for number, (name, tracks) in enumerate(groups):
-        lines = [line for track in tracks if len((line := track.line(across, metric))[0])]
+        lines = [track.line(across, metric, by_checks) for track in tracks]
+        lines = [line for line in lines if len(line[0])]
         if not lines:
             continue
         shortest = min((x for x, _y in lines), key=lambda x: x[-1])
@@ -108,7 +127,7 @@ def overlay(
                 "x": x.tolist(),
                 "y": y.mean(axis=0).tolist(),
                 "name": plain(name),
-                "mode": "lines",
+                "mode": "lines+markers" if len(x) < 8 else "lines",
                 "line": style,
                 "legendgroup": str(number),
             }

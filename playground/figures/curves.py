@@ -9,7 +9,7 @@ import numpy as np
 
 from playground.figures import colours
 from playground.figures.charts import SHARE_FORMAT, Figure, axis, figure, loss_format, plain
-from playground.figures.formatting import significant
+from playground.formatting import significant
 from playground.locale import Message, Text, _
 from playground.model.history import History
 

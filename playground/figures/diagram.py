@@ -8,8 +8,8 @@ from markupsafe import Markup
 from playground.experiment import Architecture, Stage
 from playground.experiment.architecture import LayerError
 from playground.experiment.layers import ACTIVATIONS, Shape
-from playground.figures.formatting import short
 from playground.figures.html import macros
+from playground.formatting import short
 from playground.locale import Text, _, ngettext
 
 MOST_LARGE_CARDS = 7  # more would not fit one row of a projector, and are drawn smaller

@@ -6,9 +6,10 @@ from markupsafe import Markup
 from playground.experiment import Architecture
 from playground.experiment.layers import Conv
 from playground.figures import pictures
-from playground.figures.formatting import significant
 from playground.figures.html import macros
+from playground.formatting import significant
 from playground.locale import _
+from playground.model.grad_cam import explained_stage
 from playground.model.model import Explanation, Model
 
 Box = tuple[float, ...]  # left, top, width and height, as shares of the input's
@@ -51,7 +52,7 @@ def _grad_cam(base: Markup, values: np.ndarray, box: Box) -> Markup:
 
 def _box(architecture: Architecture) -> Box:
     """Where the last convolution's map lies on the input."""
-    start, spacing, last = np.zeros(2), 1, architecture.last_convolution
+    start, spacing, last = np.zeros(2), 1, explained_stage(architecture)
     assert last
     for stage in architecture.stages[: architecture.stages.index(last) + 1]:
         size, stride = stage.layer.window() or (1, 1)

@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from playground import locale
-from playground.figures.formatting import percent, significant
+from playground.formatting import percent, significant
 
 _environment = Environment(
     loader=PackageLoader("playground.figures"),

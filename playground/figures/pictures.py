@@ -12,8 +12,8 @@ from PIL import Image, ImageColor
 
 from playground.data.samples import Samples
 from playground.figures import colours
-from playground.figures.formatting import significant
 from playground.figures.html import macros
+from playground.formatting import significant
 from playground.locale import Text, _
 
 # Zero is transparent, so the one diverging scale suits both a light and a dark page.

@@ -19,8 +19,8 @@ from playground.experiment.layers import (
 )
 from playground.figures import pictures
 from playground.figures.diagram import activation_label
-from playground.figures.formatting import significant
 from playground.figures.weights import unit_name
+from playground.formatting import significant
 from playground.locale import N_, _
 from playground.model.model import Weights
 
@@ -127,7 +127,8 @@ def softmax_table(scores: np.ndarray, probabilities: np.ndarray, classes: Sequen
 
 def _unfilled(key: str) -> str:
     """The sentence with each {name} still in it."""
-    return _(key, **{name: f"{{{name}}}" for name in re.findall(r"{(\w+)}", key)})
+    placeholders = {match[1]: match[0] for match in re.finditer(r"{(\w+)}", key)}
+    return _(key, **placeholders)
 
 
 def _window(

@@ -4,6 +4,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from playground.experiment import Architecture
+
+
+def check_size(architecture: Architecture) -> int:
+    """The most samples in a check: fewer for a costly network, so that it takes little time."""
+    return int(np.clip(2e8 // architecture.multiply_adds, 200, 1000))
+
 
 @dataclass(frozen=True)
 class Score:
@@ -31,7 +38,7 @@ class History:
     # One row a step: its batch's loss, accuracy and size.
     batches: np.ndarray = field(default_factory=lambda: np.zeros((0, 3), np.float32))
     epochs: tuple[Score, ...] = ()  # on the whole validation split, after each epoch
-    checks: tuple[Score, ...] = ()  # on a fixed part of it, after each slice
+    checks: tuple[Score, ...] = ()  # on its first `check_size` samples, after each slice
     layer_stats: tuple[LayerStats, ...] = ()
     clock: tuple[tuple[int, float], ...] = ()  # a step, and the seconds of work until then
 

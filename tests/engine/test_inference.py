@@ -7,6 +7,8 @@ from playground.data.builtin.generated_digits import generated_digits
 from playground.data.samples import Samples
 from playground.data.splits import splits_of
 from playground.engine import fine_tuning, inference, serialization
+from playground.experiment.recipes import recipes
+from playground.model.history import check_size
 from playground.runs import pretrained
 from tests.support import small, trained
 
@@ -37,6 +39,25 @@ def test_saliency_and_grad_cam_match_a_plain_gradient_tape(model, inputs):
     np.testing.assert_allclose(explanation.gradient, at_input[0], atol=1e-6)
     np.testing.assert_allclose(explanation.grad_cam, cam[0], atol=1e-6)
     assert np.abs(explanation.gradient).max() > 0
+
+
+@pytest.fixture(scope="module")
+def quick_cnn():
+    return trained(recipes()["quick-cnn"].experiment.with_settings("data", validation_share=0.02))
+
+
+def test_grad_cam_finds_evidence_where_batch_normalisation_follows_the_convolution(quick_cnn):
+    samples = splits_of(quick_cnn.experiment).test[:15]
+    for pixels, label in zip(samples.inputs, samples.labels, strict=True):
+        assert inference.explain(quick_cnn.model, pixels, int(label)).grad_cam.max() > 0
+
+
+def test_a_check_is_on_as_many_samples_as_a_comparison_takes_it_to_be(quick_cnn):
+    model, validation = quick_cnn.model, splits_of(quick_cnn.experiment).validation
+    samples = validation[: check_size(model.architecture)]
+    assert len(samples) < len(validation)
+    accuracy = samples.accuracy_of(inference.probabilities(model, samples.inputs))
+    assert quick_cnn.history.checks[-1].accuracy == accuracy
 
 
 def test_switching_off_a_map_is_like_zeroing_its_filter_and_leaves_the_model_alone(model, inputs):

@@ -7,7 +7,9 @@ const MOST_WRITTEN = 11; // a wider patch has no room for numbers
 const range = (count) => [...Array(count).keys()];
 const total = (values) => values.reduce((sum, value) => sum + value, 0);
 const largest = (values) => values.reduce((top, value) => Math.max(top, Math.abs(value)), 1e-9);
-const text = (value, digits = 3) => value.toFixed(digits).replace(/^-(?=.*[1-9])/, "−").replace("-", "");
+const decimal = (value, digits) =>
+  Math.abs(value) < 1e9 ? value.toFixed(digits) : value.toExponential(2).replace("e+", "×10^");
+const text = (value, digits = 3) => decimal(value, digits).replace(/^-(?=.*[1-9])/, "−").replace("-", "");
 const colour = (share) => [...(share > 0 ? ORANGE : BLUE), Math.abs(share)];
 const tint = (share) => `background:rgba(${colour(share * 0.6)})`;
 const escape = (value) => String(value).replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
