@@ -1,10 +1,15 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
 import pytest
 
 from playground.data import sizing
 from playground.errors import PlaygroundError
 from playground.lessons import Lesson, lessons, parse
-from playground.lessons.claims import Check
+from playground.lessons.claims import Check, Term, why_not_judged
 from playground.limits import CLASSROOM
+from playground.model.train_state import Phase
+from playground.runs.run import Status
 from tests.support import small, trained
 
 OURS = list(lessons())
@@ -32,6 +37,7 @@ def test_there_are_eight_and_all_fit_a_learners_limits(monkeypatch):
 @pytest.mark.parametrize("lesson", OURS, ids=lambda lesson: lesson.name)
 def test_what_a_lesson_claims_happens(lesson, worker):
     runs = {label: trained(each, worker) for label, each in lesson.experiments.items()}
+    assert why_not_judged(runs) is None
     for says, check in lesson.claims:
         held, figures = check.verdict(runs, worker.call)
         assert held, f"{says} {figures}"
@@ -45,6 +51,51 @@ def test_a_false_claim_is_found_out(worker):
         False,
         False,
     ]
+
+
+def test_loss_and_lowest_loss_are_on_the_same_samples(worker):
+    # Its validation split is larger than the quick checks between epochs.
+    run = trained(small([], {"name": "mnist", "training_size": 300}, learning_rate=0.001), worker)
+    assert run.history.best_epoch() == 2
+    loss, lowest = (Term(name, "A").value(run, worker.call) for name in ("loss", "lowest_loss"))
+    assert loss == lowest != run.history.checks[-1].loss
+
+
+def test_after_early_stopping_the_measures_are_of_the_weights_that_were_kept(worker):
+    data = {"training_size": 200, "label_noise": 0.3}
+    run = trained(small(data=data, epochs=120, patience=4), worker)
+    assert Term("loss", "A").value(run, worker.call) < run.history.epochs[-1].loss
+    assert Term("accuracy", "A").value(run, worker.call) == run.validation_accuracy
+
+
+def test_a_run_that_diverged_within_its_first_epoch_is_judged(worker):
+    layers = [{"kind": "dense", "activation": "none"}]
+    runs = {"A": trained(small(layers, optimizer="sgd", learning_rate=1000, batch_size=8), worker)}
+    assert runs["A"].status is Status.DIVERGED and not runs["A"].history.epochs
+    assert why_not_judged(runs) is None
+    for check in ("accuracy(A) < 0.5", "loss(A) > 10", "parameters(A) > 100"):
+        held, figures = Check.parse(check).verdict(runs, worker.call)
+        assert held, figures
+
+
+PHASE = Phase(0, 20, 0.1, "constant")
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"status": Status.STOPPED}, "B was stopped"),
+        ({"status": Status.FAILED}, "B failed"),
+        ({"status": Status.PAUSED}, "B has not finished"),
+        ({"rate_changes": {5: 1.0}}, "rate of B was changed"),
+        ({"rate_changes": {5: 900.0}, "status": Status.DIVERGED}, "rate of B was changed"),
+        ({"phase": replace(PHASE, start=10)}, "B was trained further"),
+    ],
+)
+def test_runs_that_were_cut_short_or_altered_are_not_judged(change, reason):
+    whole = {"status": Status.FINISHED, "rate_changes": {}, "phase": PHASE}
+    runs = {"A": SimpleNamespace(**whole), "B": SimpleNamespace(**whole | change)}
+    assert reason in str(why_not_judged(runs))
 
 
 def test_settings_are_laid_over_the_recipe():
@@ -73,6 +124,8 @@ def test_a_teachers_file_opens_as_windows_saves_it_and_a_faulty_one_harms_no_oth
         ("digits-mlp", "digits", "no recipe 'digits'"),
         ("learning_rate = 1", "learning_rat = 1", "Rate 1: training.learning_rat"),
         ("Usual = {}", "Usual = {", "not valid TOML"),
+        ("Usual = {}", "Usual = " + "[" * 5000, "nested"),
+        ("accuracy(Usual)", "accuracy({x})", "no experiment '{x}'"),
     ],
 )
 def test_a_mistake_in_a_lesson_is_named(old, new, message):

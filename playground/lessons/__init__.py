@@ -1,7 +1,6 @@
 """Guided lessons. Each is a Markdown file with one TOML block; docs/teaching.md has the format."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,6 +13,7 @@ from playground import paths
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.experiment.recipes import recipes
+from playground.experiment.serialization import read_toml
 from playground.experiment.settings import Settings
 from playground.lessons.claims import Check
 
@@ -68,15 +68,21 @@ def lessons() -> Iterator[Lesson | PlaygroundError]:
             try:
                 yield _read(path, path.stat().st_mtime_ns)
             except PlaygroundError as error:
-                yield PlaygroundError(f"The lesson {path.name} cannot be opened. {error}")
+                yield PlaygroundError(
+                    "The lesson {file} cannot be opened. {reason}",
+                    file=path.name,
+                    reason=error.message,
+                )
             except (OSError, UnicodeDecodeError):
-                yield PlaygroundError(f"The lesson {path.name} cannot be read. Save it as UTF-8.")
+                yield PlaygroundError(
+                    "The lesson {file} cannot be read. Save it as UTF-8.", file=path.name
+                )
 
 
 @lru_cache(maxsize=64)
 def _read(path: Path, _version: int) -> Lesson:
     if path.stat().st_size > MOST_BYTES:
-        raise PlaygroundError(f"It is over {MOST_BYTES:,} bytes. Shorten it.")
+        raise PlaygroundError("It is over {limit:,} bytes. Shorten it.", limit=MOST_BYTES)
     return parse(f"{path.parent.name}/{path.stem}", path.read_text(encoding="utf-8-sig"))
 
 
@@ -84,10 +90,7 @@ def parse(name: str, text: str) -> Lesson:
     if not (parts := PARTS.match(text)):
         raise PlaygroundError("Begin it with a # title, and give it a block marked ```toml.")
     title, before, toml, after = parts.groups()
-    try:
-        block = _Block.parse(tomllib.loads(toml))
-    except tomllib.TOMLDecodeError as error:
-        raise PlaygroundError(f"Its block is not valid TOML: {error}.") from None
+    block = _Block.parse(read_toml(toml))
     if block.guess.answer not in block.guess.options:
         raise PlaygroundError("guess.answer must be one of guess.options, letter for letter.")
 
@@ -95,9 +98,11 @@ def parse(name: str, text: str) -> Lesson:
         label: _experiment(label, block.common, own) for label, own in block.experiments.items()
     }
     claims = [(each.says, Check.parse(each.check)) for each in block.claims]
-    named = {term.run for _, check in claims for term in check.terms}
+    named = {term.run for _says, check in claims for term in check.terms}
     if unknown := (named | {each.run for each in block.looks}) - set(experiments):
-        raise PlaygroundError(f"It has no experiment {min(unknown)!r}. Check the spelling.")
+        raise PlaygroundError(
+            "It has no experiment {label!r}. Check the spelling.", label=min(unknown)
+        )
     return Lesson(name, title.strip(), before, after, block.guess, experiments, claims, block.looks)
 
 
@@ -106,7 +111,10 @@ def _experiment(label: str, common: dict[str, Any], own: dict[str, Any]) -> Expe
     recipe = (common | own).get("recipe")
     if recipe is not None and recipe not in list(recipes()):
         raise PlaygroundError(
-            f"{label}: there is no recipe {recipe!r}. Use {', '.join(recipes())}."
+            "{label}: there is no recipe {recipe!r}. Use {choices}.",
+            label=label,
+            recipe=str(recipe),
+            choices=", ".join(recipes()),
         )
     values = recipes()[recipe].experiment.model_dump() if recipe else {}
     for key, value in [*common.items(), *own.items()]:
@@ -116,4 +124,4 @@ def _experiment(label: str, common: dict[str, Any], own: dict[str, Any]) -> Expe
     try:
         return Experiment.parse(values | {"name": "lesson"})
     except PlaygroundError as error:
-        raise PlaygroundError(f"{label}: {error}") from None
+        raise PlaygroundError("{label}: {reason}", label=label, reason=error.message) from None

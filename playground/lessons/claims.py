@@ -1,7 +1,7 @@
 """What a lesson says will happen, held against what did. No measure uses the test split."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,7 +11,10 @@ from playground.data.samples import Samples
 from playground.data.sizing import architecture_of
 from playground.data.splits import splits_of
 from playground.errors import PlaygroundError
-from playground.runs.run import Run
+from playground.formatting import percent, significant
+from playground.locale import N_, Message, _
+from playground.model.history import Score
+from playground.runs.run import Run, Status
 from playground.workers import rpc
 
 Ask = Callable[..., np.ndarray]
@@ -21,6 +24,57 @@ TERM = re.compile(r"(\w+)\(([^|()]+)(?:\|([^|()]+)\|([^|()]+))?\)")
 CHECK = re.compile(
     rf"\s*(\w+\(.+?\))\s*([<>])\s*(?:(\w+\(.+?\))|({NUMBER}))\s*([+-]\s*{NUMBER})?\s*"
 )
+
+
+def why_not_judged(runs: Mapping[str, Run]) -> Message | None:
+    """Why these runs, by label, say nothing of a guess or a claim; None if they do.
+
+    A run that diverged by itself counts: that is what its settings lead to.
+    """
+    for label, run in runs.items():
+        if run.rate_changes:
+            reason = Message("The learning rate of {run} was changed while it ran.", run=label)
+        elif run.phase.start:
+            reason = Message("{run} was trained further.", run=label)
+        elif run.status is Status.STOPPED:
+            reason = Message("{run} was stopped before its end.", run=label)
+        elif run.status is Status.FAILED:
+            reason = Message("{run} failed.", run=label)
+        elif run.status not in (Status.FINISHED, Status.DIVERGED):
+            return Message("{run} has not finished yet.", run=label)
+        else:
+            continue
+        return Message("{reason} Run the experiment again to see the answer.", reason=reason)
+    return None
+
+
+def _accuracy(run: Run, ask: Ask) -> float:
+    if run.status is Status.DIVERGED:  # within an epoch, so its last good weights have no score
+        return _accuracy_on(splits_of(run.experiment).validation, run, ask)
+    return _final_score(run).accuracy
+
+
+def _loss(run: Run, _ask: Ask) -> float:
+    return np.inf if run.status is Status.DIVERGED else _final_score(run).loss
+
+
+def _final_score(run: Run) -> Score:
+    """Early stopping goes back to the best epoch."""
+    best = run.history.best_epoch()
+    return run.history.epochs[best - 1 if best and run.experiment.training.patience else -1]
+
+
+def _lowest_loss(run: Run, _ask: Ask) -> float:
+    return min((score.loss for score in run.history.epochs), default=np.inf)
+
+
+def _training_accuracy(run: Run, _ask: Ask) -> float:
+    _losses, accuracies, sizes = run.history.batches[-run.steps_per_epoch :].T
+    return float(np.average(accuracies, weights=sizes)) if len(sizes) else np.nan
+
+
+def _parameters(run: Run, _ask: Ask) -> float:
+    return architecture_of(run.experiment).parameters
 
 
 def _accuracy_on(samples: Samples, run: Run, ask: Ask) -> float:
@@ -60,26 +114,27 @@ def _mixups(run: Run, ask: Ask, *names: str) -> float:
 
 @dataclass(frozen=True)
 class Measure:
-    title: str
-    format: str
-    of: Callable[..., float]  # from a finished run, a way to ask the engine, and any classes
+    sentence: str  # a key, with {run} and {value}, and {one} and {other} for a pair of classes
+    written: Callable[[float], str]
+    of: Callable[..., float]  # from a run that has ended, a way to ask the engine, and any classes
 
 
+_whole = "{:,.0f}".format
 MEASURES = {
-    "accuracy": Measure("validation accuracy", ".1%", lambda run, _: run.validation_accuracy or 0),
-    "loss": Measure("validation loss", ".3g", lambda run, _: run.history.checks[-1].loss),
-    "lowest_loss": Measure(
-        "lowest validation loss", ".3g", lambda run, _: min(c.loss for c in run.history.epochs)
-    ),
+    "accuracy": Measure(N_("{run}, validation accuracy: {value}"), percent, _accuracy),
+    "loss": Measure(N_("{run}, validation loss: {value}"), significant, _loss),
+    "lowest_loss": Measure(N_("{run}, lowest validation loss: {value}"), significant, _lowest_loss),
     "training_accuracy": Measure(
-        "training accuracy", ".1%", lambda run, _: run.history.training_by_epoch()[-1, 1]
+        N_("{run}, training accuracy: {value}"), percent, _training_accuracy
     ),
-    "parameters": Measure(
-        "parameters", ",.0f", lambda run, _: architecture_of(run.experiment).parameters
+    "parameters": Measure(N_("{run}, parameters: {value}"), _whole, _parameters),
+    "shifted_accuracy": Measure(
+        N_("{run}, accuracy 3 pixels to the right: {value}"), percent, _shifted
     ),
-    "shifted_accuracy": Measure("accuracy 3 pixels to the right", ".1%", _shifted),
-    "generated_accuracy": Measure("accuracy on generated digits", ".1%", _on_generated),
-    "mixups": Measure("mix-ups", ",.0f", _mixups),
+    "generated_accuracy": Measure(
+        N_("{run}, accuracy on generated digits: {value}"), percent, _on_generated
+    ),
+    "mixups": Measure(N_("{run}, mix-ups of {one} and {other}: {value}"), _whole, _mixups),
 }
 
 
@@ -93,20 +148,22 @@ class Term:
     def parse(cls, text: str) -> Self:
         match = TERM.fullmatch(text)
         if not match or match[1] not in MEASURES or bool(match[3]) != (match[1] == "mixups"):
-            raise PlaygroundError(f"{text} is not a measure. There are: {', '.join(MEASURES)}.")
+            raise PlaygroundError(
+                "{text} is not a measure. There are: {choices}.",
+                text=text,
+                choices=", ".join(MEASURES),
+            )
         run, *classes = (each.strip() for each in match.groups()[1:] if each)
         return cls(match[1], run, tuple(classes))
 
     def value(self, run: Run, ask: Ask) -> float:
-        if not run.history.epochs:  # it diverged, or was stopped, within its first epoch
-            return np.nan
         return float(MEASURES[self.measure].of(run, ask, *self.classes))
 
     def describe(self, value: float) -> str:
         measure = MEASURES[self.measure]
-        pair = f" of {' and '.join(self.classes)}" if self.classes else ""
-        number = "unknown" if np.isnan(value) else f"{value:{measure.format}}"
-        return f"{self.run}, {measure.title}{pair}: {number}"
+        pair = dict(zip(("one", "other"), self.classes, strict=False))
+        number = _("unknown") if np.isnan(value) else measure.written(value)
+        return _(measure.sentence, run=self.run, value=number, **pair)
 
 
 @dataclass(frozen=True)
@@ -120,13 +177,15 @@ class Check:
     @classmethod
     def parse(cls, text: str) -> Self:
         if not (match := CHECK.fullmatch(text)):
-            raise PlaygroundError(f"Write {text!r} in the form accuracy(A) > accuracy(B) + 0.1.")
+            raise PlaygroundError(
+                "Write {text!r} in the form accuracy(A) > accuracy(B) + 0.1.", text=text
+            )
         left, sign, right, number, extra = match.groups()
         margin = float(number or 0) + float("".join((extra or "0").split()))
         return cls(tuple(Term.parse(each) for each in (left, right) if each), sign == ">", margin)
 
-    def verdict(self, runs: dict[str, Run], ask: Ask) -> tuple[bool, str]:
-        """Whether it held, and the figures that say so."""
+    def verdict(self, runs: Mapping[str, Run], ask: Ask) -> tuple[bool, str]:
+        """Whether it held, and the figures that say so. Ask `why_not_judged` first."""
         values = [term.value(runs[term.run], ask) for term in self.terms]
         lead = values[0] - sum(values[1:]) - self.margin
         figures = " · ".join(map(Term.describe, self.terms, values))
