@@ -114,7 +114,7 @@ def _fetch(file: RemoteFile, report: Callable[[], object]) -> None:
     if digest.hexdigest() != file.md5:
         file.partial.unlink()
         raise PlaygroundError("{url} arrived damaged. Try again.", url=file.url)
-    file.partial.replace(file.path)
+    paths.move(file.partial, file.path)
 
 
 @contextmanager
