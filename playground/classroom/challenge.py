@@ -1,23 +1,33 @@
 """A contest for the best accuracy within a budget of parameters."""
 
 import time
+from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
 from playground.data.catalog import data_set
 from playground.data.sizing import architecture_of
 from playground.experiment import Experiment
+from playground.locale import Message
 from playground.runs.run import Run
 
 
 class Entry(BaseModel):
     validation_accuracy: float
-    test_accuracy: float  # shown only once the challenge has ended
+    test_accuracy: float
     parameters: int
 
     @property
     def merit(self) -> tuple[float, int]:
         return self.validation_accuracy, -self.parameters
+
+
+class Standing(NamedTuple):
+    place: int
+    learner: str  # their id
+    parameters: int
+    validation_accuracy: float
+    test_accuracy: float | None  # only once the challenge has ended
 
 
 class Challenge(BaseModel):
@@ -28,33 +38,55 @@ class Challenge(BaseModel):
     entries: dict[str, Entry] = {}  # each learner's best, by their id
 
     @property
-    def title(self) -> str:
-        data = data_set(self.start.data).title
-        return f"Best accuracy on {data} with at most {self.most_parameters:,} parameters"
+    def title(self) -> Message:
+        return Message(
+            "Best accuracy on {data} with at most {count:,} parameters",
+            data=data_set(self.start.data).title,
+            count=self.most_parameters,
+        )
 
     def shares_splits_with(self, experiment: Experiment) -> bool:
         """With another seed, it would train on samples that the others are judged on."""
         ours = self.start.data, self.start.training.seed
         return (experiment.data, experiment.training.seed) == ours
 
-    def objection(self, experiment: Experiment) -> str | None:
+    def objection(self, experiment: Experiment) -> Message | None:
         """Why a run of this would not count."""
         if not self.shares_splits_with(experiment):
-            return "its data, splits or seed differ from the challenge's"
-        if (parameters := architecture_of(experiment).parameters) > self.most_parameters:
-            return f"it has {parameters:,} parameters"
+            return Message(
+                "This network would not count: its data, splits or seed differ from the "
+                "challenge's."
+            )
+        if (count := architecture_of(experiment).parameters) > self.most_parameters:
+            return Message(
+                "This network would not count: it has {count:,} parameters.", count=count
+            )
         return None
 
     def admits(self, run: Run) -> bool:
-        is_fresh = run.created >= self.began and run.began_here
+        is_fresh = run.began >= self.began and run.began_here
         return self.is_open and is_fresh and not self.objection(run.experiment)
 
-    def enter(self, learner: str, entry: Entry) -> None:
+    def enter(self, learner: str, run: Run) -> None:
+        entry = Entry(
+            validation_accuracy=run.validation_accuracy or 0,
+            test_accuracy=run.test_accuracy or 0,
+            parameters=architecture_of(run.experiment).parameters,
+        )
         if learner not in self.entries or entry.merit > self.entries[learner].merit:
             self.entries = self.entries | {learner: entry}
 
-    def ranking(self) -> list[tuple[int, str, Entry]]:
-        """Place, learner and entry. Equal entries share a place."""
+    def ranking(self) -> list[Standing]:
+        """Equal entries share a place."""
         entries = sorted(self.entries.items(), key=lambda each: each[1].merit, reverse=True)
-        merits = [entry.merit for _, entry in entries]
-        return [(merits.index(entry.merit) + 1, id, entry) for id, entry in entries]
+        merits = [entry.merit for id, entry in entries]
+        return [
+            Standing(
+                merits.index(entry.merit) + 1,
+                id,
+                entry.parameters,
+                entry.validation_accuracy,
+                None if self.is_open else entry.test_accuracy,
+            )
+            for id, entry in entries
+        ]

@@ -6,133 +6,164 @@ import threading
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from playground import paths
-from playground.classroom.accounts import Desk
-from playground.classroom.challenge import Challenge, Entry
+from playground.classroom.challenge import Challenge
 from playground.classroom.roster import Member, Roster, fingerprint, new_code
-from playground.data import sizing
+from playground.data import sizing, user_datasets
 from playground.data.splits import splits_of
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
+from playground.runs.account import Account
+from playground.runs.run import Run, Status
 from playground.runs.worker_pool import WorkerPool
 
 TEACHER = Member(id="teacher", nickname="Teacher")
 MOST_LEARNERS = 500
 LONGEST_NICKNAME = 24
+# Persian, Indic scripts and emoji need these, though they are invisible by themselves.
+WITHOUT_JOINERS = str.maketrans("", "", "\u200c\u200d")
 
 
 class Classroom:
-    def __init__(self, workshop: WorkerPool) -> None:
-        self._workshop, self._path = workshop, paths.folder() / "class.json"
+    def __init__(self, workers: WorkerPool) -> None:
+        self._workers, self._path = workers, paths.folder() / "class.json"
         self._lock = threading.RLock()
-        self._desks: dict[str, Desk] = {}
-        self.register = Roster.read(self._path)
-        self.register.write(self._path)
+        self._accounts: dict[str, Account] = {}
+        self.roster = Roster.read(self._path)
+        self._save(self.roster)
 
     @property
     def learners(self) -> list[Member]:
-        return list(self.register.learners.values())
+        return list(self.roster.learners.values())
 
     @property
     def challenge(self) -> Challenge | None:
-        return next(reversed(self.register.challenges), None)
+        """The latest."""
+        return next(reversed(self.roster.challenges), None)
+
+    @property
+    def open_challenge(self) -> Challenge | None:
+        return latest if (latest := self.challenge) and latest.is_open else None
 
     @property
     def notices(self) -> tuple[int, int, bool]:
         """It changes whenever the teacher has something new to tell everyone."""
-        is_open = bool(self.challenge and self.challenge.is_open)
-        return len(self.register.handouts), len(self.register.challenges), is_open
+        return len(self.roster.handouts), len(self.roster.challenges), bool(self.open_challenge)
 
     def member(self, key: str) -> Member | None:
         """Whose browser holds this key."""
-        if secrets.compare_digest(fingerprint(key), fingerprint(self.register.teacher_key)):
+        if secrets.compare_digest(fingerprint(key), fingerprint(self.roster.teacher_key)):
             return TEACHER
-        return self.register.learners.get(fingerprint(key))
+        return self.roster.learners.get(fingerprint(key))
 
     def is_code(self, typed: str) -> bool:
         tidy = "".join(filter(str.isalnum, typed.upper()))
-        return secrets.compare_digest(fingerprint(tidy), fingerprint(self.register.code))
+        return secrets.compare_digest(fingerprint(tidy), fingerprint(self.roster.code))
 
     def admit(self, nickname: str) -> str:
         """Returns the key for the new learner's browser."""
         nickname = " ".join(unicodedata.normalize("NFKC", nickname).split())
-        if not 0 < len(nickname) <= LONGEST_NICKNAME or not nickname.isprintable():
+        looks = _looks(nickname)
+        if not (looks and looks.isprintable() and len(nickname) <= LONGEST_NICKNAME):
             raise PlaygroundError(
-                f"Choose a nickname of 1 to {LONGEST_NICKNAME} letters, digits or signs."
+                "Choose a nickname of 1 to {most} letters, digits or signs.", most=LONGEST_NICKNAME
             )
-        with self._changing() as register:
-            if len(register.learners) >= MOST_LEARNERS:
+        key, member = secrets.token_urlsafe(), Member(id=secrets.token_hex(4), nickname=nickname)
+        with self._changing() as roster:
+            if len(roster.learners) >= MOST_LEARNERS:
                 raise PlaygroundError("The class is full. Ask the teacher to make room.")
-            if nickname.casefold() in (m.nickname.casefold() for m in (TEACHER, *self.learners)):
+            if looks in (_looks(each.nickname) for each in (TEACHER, *self.learners)):
                 raise PlaygroundError("Someone has that nickname already. Choose another.")
-            key, member = (
-                secrets.token_urlsafe(),
-                Member(id=secrets.token_hex(4), nickname=nickname),
-            )
-            register.learners = register.learners | {fingerprint(key): member}
+            roster.learners[fingerprint(key)] = member
         return key
 
-    def desk(self, member: Member) -> Desk:
+    def account(self, member: Member) -> Account:
         with self._lock:
-            if member.id not in self._desks:
-                self._desks[member.id] = Desk(self, member, self._workshop)
-            return self._desks[member.id]
+            if member.id not in self._accounts:
+                if member != TEACHER and member not in self.learners:
+                    raise PlaygroundError("That learner has just been removed from the class.")
+                self._accounts[member.id] = Account(
+                    self._workers,
+                    paths.folder(f"people/{member.id}"),
+                    member.id,
+                    self._shared_data,
+                    self._secret_data,
+                    partial(self._enter, member),
+                )
+            return self._accounts[member.id]
 
     def remove(self, learner: Member) -> None:
         """With all their runs, data and drawings."""
-        desk = self.desk(learner)
-        with self._changing() as register:
-            register.learners = {
-                k: each for k, each in register.learners.items() if each != learner
-            }
-            for each in register.challenges:
-                each.entries = {id: entry for id, entry in each.entries.items() if id != learner.id}
-            del self._desks[learner.id]
-        desk.clear()
-        shutil.rmtree(desk.folder, ignore_errors=True)
+        account = self.account(learner)
+        with self._changing() as roster:
+            roster.learners = {key: each for key, each in roster.learners.items() if each != learner}
+            for each in roster.challenges:
+                each.entries.pop(learner.id, None)
+        self._accounts.pop(learner.id, None)
+        for driver in account.runs.active.drivers:
+            account.runs.delete(driver.run.id)
+        user_datasets.delete_all(learner.id)
+        shutil.rmtree(account.folder, ignore_errors=True)
 
     def change_code(self) -> None:
-        with self._changing() as register:
-            register.code = new_code()
+        with self._changing() as roster:
+            roster.code = new_code()
 
     def hand_out(self, experiment: Experiment) -> None:
         _check(experiment)
-        with self._changing() as register:
-            register.handouts.append(experiment)
-        self._workshop.scheduler.expect(experiment)
+        with self._changing() as roster:
+            roster.handouts.append(experiment)
+        self._workers.scheduler.expect(experiment)
 
     def set_challenge(self, start: Experiment, most_parameters: int) -> None:
         _check(start)
-        self.end_challenge()
-        with self._changing() as register:
-            register.challenges.append(Challenge(start=start, most_parameters=most_parameters))
+        with self._changing() as roster:
+            if self.open_challenge:
+                raise PlaygroundError("A challenge is under way. End it first.")
+            roster.challenges.append(Challenge(start=start, most_parameters=most_parameters))
 
     def end_challenge(self) -> None:
-        with self._changing():
-            if self.challenge:
-                self.challenge.is_open = False
+        with self._changing() as roster:
+            for each in roster.challenges:
+                each.is_open = False
 
-    def enter(self, challenge: Challenge, learner: Member, entry: Entry) -> None:
-        with self._changing():
-            if learner in self.learners:
-                challenge.enter(learner.id, entry)
+    def _enter(self, member: Member, run: Run) -> None:
+        with self._lock:
+            counts = self.challenge and self.challenge.admits(run) and member in self.learners
+            if counts and run.ending is Status.FINISHED:
+                with self._changing() as roster:
+                    roster.challenges[-1].enter(member.id, run)
 
-    def shared_data(self) -> set[str]:
+    def _shared_data(self) -> set[str]:
         """The names of the data sets that the teacher has given to everyone."""
-        given = [*self.register.handouts, *(each.start for each in self.register.challenges)]
+        given = [*self.roster.handouts, *(each.start for each in self.roster.challenges)]
         return {experiment.data.name for experiment in given}
+
+    def _secret_data(self) -> str | None:
+        return challenge.start.data.name if (challenge := self.open_challenge) else None
 
     @contextmanager
     def _changing(self) -> Iterator[Roster]:
+        """Gives a copy, which takes the roster's place only once it is on disk."""
         with self._lock:
-            yield self.register
-            try:
-                self.register.write(self._path)
-            except OSError as error:
-                raise PlaygroundError(
-                    f"The class could not be saved ({error.strerror}). Free some disk space."
-                ) from None
+            yield (changed := self.roster.model_copy(deep=True))
+            self._save(changed)
+            self.roster = changed
+
+    def _save(self, roster: Roster) -> None:
+        try:
+            roster.write(self._path)
+        except OSError as error:
+            raise PlaygroundError(
+                "The class could not be saved ({reason}). Free some disk space.",
+                reason=error.strerror,
+            ) from None
+
+
+def _looks(nickname: str) -> str:
+    return nickname.translate(WITHOUT_JOINERS).casefold().strip()
 
 
 def _check(experiment: Experiment) -> None:

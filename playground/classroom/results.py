@@ -5,50 +5,31 @@ import io
 from collections.abc import Iterable, Sequence
 
 from playground.classroom.classroom import Classroom
+from playground.locale import in_english
 
-RUN_COLUMNS = (
-    "name",
-    "data",
-    "status",
-    "parameters",
-    "epochs",
-    "validation_accuracy",
-    "test_accuracy",
-)
+RUN_NUMBERS = ("parameters", "epochs", "validation_accuracy", "test_accuracy")
 
 
-def challenges_csv(room: Classroom) -> bytes:
-    nicknames = {each.id: each.nickname for each in room.learners}
-    header = (
-        "challenge",
-        "place",
-        "nickname",
-        "parameters",
-        "validation_accuracy",
-        "test_accuracy",
-    )
+def challenges_csv(classroom: Classroom) -> bytes:
+    nicknames = {each.id: each.nickname for each in classroom.learners}
+    scores = ("parameters", "validation_accuracy", "test_accuracy")
     rows = (
-        (
-            f"{number}. {challenge.title}",
-            place,
-            nicknames[id],
-            entry.parameters,
-            entry.validation_accuracy,
-            None if challenge.is_open else entry.test_accuracy,
-        )
-        for number, challenge in enumerate(room.register.challenges, start=1)
-        for place, id, entry in challenge.ranking()
+        (f"{number}. {in_english(challenge.title)}", place, nicknames[id], *numbers)
+        for number, challenge in enumerate(classroom.roster.challenges, start=1)
+        for place, id, *numbers in challenge.ranking()
     )
-    return _csv(header, rows)
+    return _csv(("challenge", "place", "nickname", *scores), rows)
 
 
-def runs_csv(room: Classroom) -> bytes:
-    rows = (
-        (learner.nickname, *(getattr(summary, column) for column in RUN_COLUMNS))
-        for learner in room.learners
-        for summary in reversed(room.desk(learner).listing())
-    )
-    return _csv(("nickname", *RUN_COLUMNS), rows)
+def runs_csv(classroom: Classroom) -> bytes:
+    rows = []
+    for learner in classroom.learners:
+        account = classroom.account(learner)
+        titles = {name: each.title for name, each in account.datasets.all().items()}
+        for run in reversed(account.runs.listing()):
+            words = map(in_english, (run.title, titles.get(run.data, ""), run.status.label))
+            rows.append((learner.nickname, *words, *(getattr(run, each) for each in RUN_NUMBERS)))
+    return _csv(("nickname", "name", "data", "status", *RUN_NUMBERS), rows)
 
 
 def _csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:

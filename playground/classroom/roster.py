@@ -43,8 +43,9 @@ class Roster(BaseModel):
             return cls.model_validate_json(path.read_bytes()) if path.exists() else cls()
         except ValueError:
             raise PlaygroundError(
-                f"{path} is damaged, or is from a newer Neural Playground. Upgrade, "
-                "or move that file away to start a new class."
+                "{path} is damaged, or is from a newer Neural Playground. Upgrade, "
+                "or move that file away to start a new class.",
+                path=str(path),
             ) from None
 
     def write(self, path: Path) -> None:

@@ -5,8 +5,9 @@ A sentence's key is its English text. `python -m playground.locale` collects the
 
 import gettext
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from markupsafe import Markup
 
@@ -54,6 +55,21 @@ class Message:
 
 
 Text = Message | str  # ours, or a user's own, which is never looked up
+
+
+class LabelledEnum(StrEnum):
+    """Each member is an id, which is stored and compared, and a label, which is only shown."""
+
+    label: Message
+
+    def __new__(cls, id: str, *label: Message) -> Self:
+        member = str.__new__(cls, id)
+        member._value_, member.label = id, label[0]
+        return member
+
+    @classmethod
+    def labels(cls) -> dict[Self, Message]:
+        return {member: member.label for member in cls}
 
 
 def in_english(text: Text) -> str:

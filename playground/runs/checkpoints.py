@@ -1,6 +1,9 @@
 """A run as files in its own folder. docs/formats.md describes them."""
 
 import json
+import re
+import zipfile
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,15 +12,21 @@ import numpy as np
 
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
+from playground.locale import from_json, to_json
 from playground.model.history import History, LayerStats, Score
 from playground.model.model import Weights
 from playground.model.train_state import BestEpoch, Phase, TrainState
 from playground.paths import replacing
-from playground.runs.run import Run, Status
+from playground.runs.run import RaceEntry, Run, Status
 
-FORMAT = 1
+FORMAT = 2
 CHECKPOINT = "checkpoint.npz"
-PLAIN_FIELDS = ("name", "device", "created", "race", "note")
+PLAIN_FIELDS = ("name", "number", "device", "created", "began", "note", "test_accuracy")
+DAMAGE = (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile)
+
+
+class TooNewError(PlaygroundError):
+    """A later release wrote it."""
 
 
 def write(run: Run, folder: Path) -> None:
@@ -26,12 +35,14 @@ def write(run: Run, folder: Path) -> None:
     for step, weights in run.snapshots.items():
         if not _snapshot(folder, step).exists():
             _replace(_snapshot(folder, step), weights)
+
     state, history = run.state or TrainState({}), run.history
     about = {
         "format": FORMAT,
-        **{name: getattr(run, name) for name in PLAIN_FIELDS},
+        **{name: to_json(getattr(run, name)) for name in PLAIN_FIELDS},
+        "race": race_to_json(run.race),
         "experiment": run.experiment.model_dump(),
-        "course": asdict(run.phase),
+        "phase": asdict(run.phase),
         "ending": run.ending,
         "outcome": run.outcome,
         "step": state.step,
@@ -39,27 +50,24 @@ def write(run: Run, folder: Path) -> None:
         "rate_changes": list(run.rate_changes.items()),
         "snapshots": list(run.snapshots),
         **{
-            name.replace("layer_stats", "vitals"): [vars(each) for each in getattr(history, name)]
+            name: [vars(each) for each in getattr(history, name)]
             for name in ("epochs", "checks", "layer_stats")
         },
         "clock": history.clock,
     }
     optional = {"preview": run.preview, "test_probabilities": run.test_probabilities}
+    best = state.best.weights if state.best else {}
     arrays = {
         "about": np.frombuffer(json.dumps(about).encode(), np.uint8),
         "batches": history.batches,
         **{name: array for name, array in optional.items() if array is not None},
         **{f"weights/{path}": array for path, array in state.weights.items()},
         **{f"memory/{path}": np.array(slots) for path, slots in state.memory.items()},
-        **{
-            f"best/{path}": array
-            for path, array in (state.best.weights if state.best else {}).items()
-        },
+        **{f"best/{path}": array for path, array in best.items()},
     }
     _replace(folder / CHECKPOINT, arrays)
-    for thinned_out in set(folder.glob("step-*.npz")) - {
-        _snapshot(folder, step) for step in run.snapshots
-    }:
+    kept = {_snapshot(folder, step) for step in run.snapshots}
+    for thinned_out in set(folder.glob("step-*.npz")) - kept:
         thinned_out.unlink()
 
 
@@ -67,39 +75,67 @@ def read(folder: Path) -> Run:
     """An unfinished run comes back paused."""
     arrays = _arrays(folder / CHECKPOINT)
     about = json.loads(arrays["about"].tobytes())
-    if about["format"] != FORMAT:
-        raise PlaygroundError("This run is from a newer Neural Playground. Upgrade to open it.")
+    if about["format"] > FORMAT:
+        raise TooNewError("This run is from a newer Neural Playground. Upgrade to open it.")
+    if about["format"] == 1:
+        about = _from_format_1(about)
 
     def group(name: str) -> dict[str, Any]:
-        return {
-            key.partition("/")[2]: array
-            for key, array in arrays.items()
-            if key.startswith(f"{name}/")
-        }
+        start = f"{name}/"
+        return {key.removeprefix(start): arrays[key] for key in arrays if key.startswith(start)}
 
-    run = Run(Experiment.parse(about["experiment"]), about["name"])
-    run.id, run.phase = folder.name, Phase(**about["course"])
-    for name in PLAIN_FIELDS:
-        setattr(run, name, about[name])
-    run.ending, run.outcome = (
-        about[name] and Status(about[name]) for name in ("ending", "outcome")
+    run = Run(
+        Experiment.parse(about["experiment"]),
+        id=folder.name,
+        race=race_from_json(about["race"]),
+        history=History(
+            arrays["batches"],
+            tuple(Score(**each) for each in about["epochs"]),
+            tuple(Score(**each) for each in about["checks"]),
+            tuple(LayerStats(**each) for each in about["layer_stats"]),
+            tuple(map(tuple, about["clock"])),
+        ),
+        rate_changes=dict(about["rate_changes"]),
+        preview=arrays.get("preview"),
+        test_probabilities=arrays.get("test_probabilities"),
+        ending=about["ending"] and Status(about["ending"]),
+        outcome=about["outcome"] and Status(about["outcome"]),
+        **{name: from_json(about[name]) for name in PLAIN_FIELDS},
     )
+    run.phase, run.target = Phase(**about["phase"]), about["step"]
     if weights := group("weights"):
         best = about["best"] and BestEpoch(**about["best"], weights=group("best"))
         memory = {path: list(slots) for path, slots in group("memory").items()}
         run.state = TrainState(weights, memory, about["step"], best)
-    run.history = History(
-        arrays["batches"],
-        tuple(Score(**each) for each in about["epochs"]),
-        tuple(Score(**each) for each in about["checks"]),
-        tuple(LayerStats(**each) for each in about["vitals"]),
-        tuple(map(tuple, about["clock"])),
-    )
-    run.rate_changes = dict(about["rate_changes"])
-    run.snapshots = {step: _arrays(_snapshot(folder, step)) for step in about["snapshots"]}
-    run.preview, run.test_probabilities = arrays.get("preview"), arrays.get("test_probabilities")
-    run.pause()
+    for step in about["snapshots"]:
+        with suppress(*DAMAGE):  # which costs only that moment
+            run.snapshots[step] = _arrays(_snapshot(folder, step))
+    if run.test_accuracy is None and run.test_probabilities is not None:
+        run.record_test_score(run.test_probabilities)
     return run
+
+
+def race_to_json(race: RaceEntry | None) -> dict[str, Any] | None:
+    return {name: to_json(value) for name, value in vars(race).items()} if race else None
+
+
+def race_from_json(race: dict[str, Any] | None) -> RaceEntry | None:
+    return RaceEntry(**{name: from_json(value) for name, value in race.items()}) if race else None
+
+
+def _from_format_1(about: dict[str, Any]) -> dict[str, Any]:
+    """There a run's number was a part of its name, and a race's time a part of its title."""
+    numbered, race = re.fullmatch(r"Run (\d{1,9}) · (.+)", about["name"], re.S), about["race"]
+    return about | {
+        "number": numbered and int(numbered[1]),
+        "name": numbered[2] if numbered else about["name"],
+        "race": race and race | {"title": race["title"].rpartition(" · ")[0]},
+        "began": about["created"],
+        "test_accuracy": None,
+        "phase": about["course"],
+        "layer_stats": about["vitals"],
+        **{name: about[name] and about[name].lower() for name in ("ending", "outcome")},
+    }
 
 
 def _snapshot(folder: Path, step: int) -> Path:
@@ -107,8 +143,8 @@ def _snapshot(folder: Path, step: int) -> Path:
 
 
 def _arrays(path: Path) -> Weights:
-    with np.load(path, allow_pickle=False) as file:
-        return dict(file)
+    with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+        return dict(arrays)
 
 
 def _replace(path: Path, arrays: dict[str, Any]) -> None:

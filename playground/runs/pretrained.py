@@ -4,9 +4,10 @@ from pathlib import Path
 
 from playground.model.keras_file import read_model
 from playground.model.model import Model
+from playground.locale import Message
 from playground.runs.run import Run
 
-NAME, TITLE = "reader", "reader · ready-trained"
+NAME, TITLE = "reader", Message("{name} · pretrained", name="reader")
 FILE = Path(__file__).with_name("reader.keras")
 
 
@@ -15,6 +16,6 @@ def reader() -> Model:
 
 
 def run() -> Run:
-    ready = Run.ready_made(reader(), TITLE)
+    ready = Run.pretrained(reader(), TITLE)
     ready.id = NAME
     return ready

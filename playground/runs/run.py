@@ -1,79 +1,115 @@
-"""One run of an experiment: where it has got to, and what the user has asked of it."""
+"""The record of one run: what is trained, how far it has got, and what came of it."""
 
 import secrets
 import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import Executor
-from dataclasses import replace
-from enum import StrEnum
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from playground.data import sizing
+from playground.data.catalog import data_set
 from playground.data.splits import splits_of
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
+from playground.experiment.recipes import recipes
+from playground.locale import LabelledEnum, Message, Text
 from playground.model.history import History
 from playground.model.model import Model, Weights
-from playground.model.train_state import DivergedError, Phase, TrainState
-from playground.runs import snapshots
-from playground.runs.pacing import Pacer
-from playground.workers import rpc
+from playground.model.train_state import Phase, TrainState
 
 
-class Status(StrEnum):
-    TRAINING = "Training"
-    PAUSED = "Paused"
-    FINISHED = "Finished"
-    STOPPED = "Stopped"
-    DIVERGED = "Diverged"
-    FAILED = "Failed"
+class Status(LabelledEnum):
+    TRAINING = "training", Message("Training")
+    PAUSED = "paused", Message("Paused")
+    FINISHED = "finished", Message("Finished")
+    STOPPED = "stopped", Message("Stopped")
+    DIVERGED = "diverged", Message("Diverged")
+    FAILED = "failed", Message("Failed")
+    # Only in lists, for a run that cannot be opened.
+    DAMAGED = "damaged", Message("Damaged")
+    TOO_NEW = "too_new", Message("Needs an upgrade")
+    NO_DATA = "no_data", Message("Needs its data")
 
 
+@dataclass(frozen=True)
+class RaceEntry:
+    id: str  # the race's
+    title: Text
+    label: Text  # this run's, within it
+
+
+@dataclass(eq=False)
 class Run:
-    """Pages give the commands, which only note a wish. The scheduler's thread does the work."""
+    """Only its Driver changes it."""
 
-    def __init__(self, experiment: Experiment, name: str, device: str | None = None) -> None:
-        training = experiment.training
-        self.id = secrets.token_hex(4)
-        self.experiment, self.name = experiment, name
-        self.device = device  # None until the first turn picks the fastest
-        self.steps_per_epoch = sizing.steps_per_epoch(experiment)
+    experiment: Experiment
+    name: Text
+    device: str | None = None  # None until its first turn picks the fastest
+    id: str = field(default_factory=lambda: secrets.token_hex(4))
+    number: int | None = None  # counts one person's runs
+    created: float = field(default_factory=time.time)
+    began: float = field(default_factory=time.time)  # for a copy, when its original did
+    race: RaceEntry | None = None
+
+    state: TrainState | None = None
+    history: History = field(default_factory=History)
+    rate_changes: dict[int, float] = field(default_factory=dict)  # by the step that each began at
+    snapshots: dict[int, Weights] = field(default_factory=dict)  # by step
+    preview: np.ndarray | None = None  # probabilities for the first few validation samples
+
+    ending: Status | None = None  # decided, but the test split is still to be scored
+    outcome: Status | None = None
+    note: Text = ""
+    test_probabilities: np.ndarray | None = None
+    test_accuracy: float | None = None
+
+    slow_motion: float = 0  # the least seconds that the whole phase takes
+
+    def __post_init__(self) -> None:
+        training = self.experiment.training
+        self.steps_per_epoch = sizing.steps_per_epoch(self.experiment)
         end = self.steps_per_epoch * training.epochs
         self.phase = Phase(0, end, training.learning_rate, training.schedule)
-        self.pace = Pacer()
         self.target = end  # the step to go on to
-
-        self.state: TrainState | None = None
-        self.history = History()
-        self.rate_changes: dict[int, float] = {}  # by the step from which each applied
-        self.snapshots: dict[int, Weights] = {}  # by step
-        self.race: dict[str, str] | None = None  # the id and title of its race, and its label there
-        self.created = time.time()
-        self.save_problem = ""
-        self.preview: np.ndarray | None = None
-        self.test_probabilities: np.ndarray | None = None
-        self.note = ""
-        self.lock = threading.Lock()
-        self.has_turn = False  # a trainer is working on it just now
-        self.watched_at = time.monotonic()
-        self._has_begun = False
-        self.ending: Status | None = None  # decided, but the test split is still to be scored
-        self.outcome: Status | None = None
+        self.lock = threading.Lock()  # so that a checkpoint never holds half of a slice
 
     @classmethod
-    def to_train(cls, experiment: Experiment, name: str, device: str | None) -> "Run":
+    def to_train(cls, experiment: Experiment, device: str | None = None) -> "Run":
         sizing.check(experiment)
-        return cls(experiment, name, device)
+        return cls(experiment, name_for(experiment), device)
 
     @classmethod
-    def ready_made(cls, model: Model, name: str) -> "Run":
+    def pretrained(cls, model: Model, name: Text) -> "Run":
         """A run with no history, for a model that was trained elsewhere."""
         model.architecture.check(model.experiment.training.batch_size)
-        run = cls(model.experiment, name)
-        run.state, run.outcome = TrainState(model.weights), Status.FINISHED
-        return run
+        return cls(model.experiment, name, state=TrainState(model.weights), outcome=Status.FINISHED)
+
+    def continued(self, epochs: int, learning_rate: float) -> "Run":
+        """A new run that goes on from these weights. The schedule starts again, over `epochs`."""
+        total = -(-self.step // self.steps_per_epoch) + epochs
+        sizing.check(
+            self.experiment.with_settings("training", epochs=total, learning_rate=learning_rate)
+        )
+        name = Message("{name}, trained further", name=self.name)
+        copy = Run(
+            self.experiment,
+            self.name if self.phase.start else name,
+            self.device,
+            began=self.began,
+            state=self.state and replace(self.state, best=None),
+            history=self.history,
+            rate_changes=self.rate_changes,
+            snapshots=self.snapshots,
+            preview=self.preview,
+        )
+        copy.target = total * self.steps_per_epoch
+        copy.phase = Phase(self.step, copy.target, learning_rate, self.phase.schedule)
+        return copy
+
+    @property
+    def title(self) -> Text:
+        return title_of(self.number, self.name)
 
     @property
     def step(self) -> int:
@@ -83,6 +119,12 @@ class Run:
     def seconds(self) -> float:
         """Spent on it, from building the model on; pauses and other runs' turns do not count."""
         return self.history.clock[-1][1] if self.history.clock else 0.0
+
+    @property
+    def samples_seen(self) -> int:
+        epochs, steps = divmod(self.step, self.steps_per_epoch)
+        per_epoch = sizing.samples_per_epoch(self.experiment)
+        return epochs * per_epoch + steps * self.experiment.training.batch_size
 
     @property
     def status(self) -> Status:
@@ -96,37 +138,33 @@ class Run:
         return self.outcome is not None
 
     @property
-    def is_at_rest(self) -> bool:
-        """Nothing will change it until the user does."""
-        return self.status is not Status.TRAINING and not self.has_turn
-
-    @property
     def began_here(self) -> bool:
         """From random weights, and not from a model that was trained elsewhere."""
         return next(iter(self.history.clock), (1,))[0] == 0
 
     @property
-    def model(self) -> Model | None:
-        return Model(self.experiment, self.state.weights) if self.state else None
-
-    @property
     def as_trained(self) -> Experiment:
         """The experiment, with the epochs that training further has added."""
-        return self.experiment.with_settings(
-            "training", epochs=self.phase.end // self.steps_per_epoch
-        )
+        epochs = self.phase.end // self.steps_per_epoch
+        return self.experiment.with_settings("training", epochs=epochs)
 
     @property
-    def departures(self) -> str:
-        """What happened to this run that its settings do not tell."""
+    def settings(self) -> Experiment:
+        """As they are now, with the latest learning rate too."""
+        return self.as_trained.with_settings("training", learning_rate=self.phase.learning_rate)
+
+    @property
+    def departures(self) -> list[Message]:
+        """What happened to this run that its experiment does not tell."""
         facts = [
-            f"rate set to {rate:g} at step {step:,}" for step, rate in self.rate_changes.items()
+            Message("rate set to {rate:g} at step {step:,}", rate=rate, step=step)
+            for step, rate in self.rate_changes.items()
         ]
         if self.phase.start:
-            facts.append(f"trained further from step {self.phase.start:,}")
+            facts.append(Message("trained further from step {step:,}", step=self.phase.start))
         if self.state and not self.began_here:
-            facts.append("began from weights that were trained elsewhere")
-        return ", ".join(facts)
+            facts.append(Message("began from weights that were trained elsewhere"))
+        return facts
 
     @property
     def validation_accuracy(self) -> float | None:
@@ -139,133 +177,34 @@ class Run:
         scores = epochs if is_whole else self.history.checks
         return scores[-1].accuracy if scores else None
 
+    @property
+    def model(self) -> Model | None:
+        return Model(self.experiment, self.state.weights) if self.state else None
+
     def latest(self) -> Model:
         if model := self.model:
             return model
         raise PlaygroundError("This run has no weights yet. Let it take a step first.")
 
-    def model_at(self, step: int) -> Model:
-        """The snapshot nearest to that step; for a negative step, the latest weights."""
+    def model_at(self, step: int | None) -> Model:
+        """The snapshot nearest to that step; for None, the latest weights."""
         snapshots = self.snapshots
-        if step < 0 or not snapshots:
+        if step is None or not snapshots:
             return self.latest()
         return Model(self.experiment, snapshots[min(snapshots, key=lambda kept: abs(kept - step))])
 
-    @property
-    def samples_seen(self) -> int:
-        epochs, steps = divmod(self.step, self.steps_per_epoch)
-        per_epoch = sizing.samples_per_epoch(self.experiment)
-        return epochs * per_epoch + steps * self.experiment.training.batch_size
+    def record_test_score(self, probabilities: np.ndarray) -> None:
+        self.test_probabilities = probabilities
+        self.test_accuracy = splits_of(self.experiment).test.accuracy_of(probabilities)
 
-    @property
-    def test_accuracy(self) -> float | None:
-        if (probabilities := self.test_probabilities) is None:
-            return None
-        return splits_of(self.experiment).test.accuracy_of(probabilities)
 
-    def pause(self) -> None:
-        self.target = self.step
+def title_of(number: int | None, name: Text) -> Text:
+    return Message("Run {number} · {name}", number=number, name=name) if number else name
 
-    def resume(self) -> None:
-        self.target = self.phase.end
 
-    def step_batch(self) -> None:
-        self.target = min(max(self.target, self.step) + 1, self.phase.end)
-
-    def step_epoch(self) -> None:
-        epochs_done = max(self.target, self.step) // self.steps_per_epoch
-        self.target = min((epochs_done + 1) * self.steps_per_epoch, self.phase.end)
-
-    def stop(self) -> None:
-        self.ending = self.ending or Status.STOPPED
-
-    def set_learning_rate(self, rate: float) -> None:
-        self.phase = replace(self.phase, learning_rate=rate)
-
-    def train_further(self, epochs: int, learning_rate: float) -> None:
-        """Go on from the last weights. The schedule starts again, over the added epochs."""
-        total = -(-self.step // self.steps_per_epoch) + epochs
-        sizing.check(self.experiment.with_settings("training", epochs=total))
-        self.phase = Phase(
-            self.step, total * self.steps_per_epoch, learning_rate, self.phase.schedule
-        )
-        self.state = self.state and replace(self.state, best=None)
-        self.test_probabilities, self.note = None, ""
-        self.target, self.ending, self.outcome = self.phase.end, None, None
-
-    def take_turn(
-        self, worker: Executor, on_scored: Callable[["Run"], object] | None = None
-    ) -> None:
-        """Do the next short piece of work."""
-        if self.ending:
-            self._score(worker)
-            if on_scored:
-                on_scored(self)
-            self.outcome = self.ending
-        elif self.state is None or not self._has_begun:
-            self._begin(worker)
-        else:
-            self._advance(worker, self.state)
-
-    def fail(self, reason: str) -> None:
-        self.note, self.outcome = reason, Status.FAILED
-
-    def _begin(self, worker: Executor) -> None:
-        devices = worker.submit(rpc.devices).result()
-        if self.device is None or (self.step and self.device not in devices):
-            self.device = devices[0]
-        if self.device not in devices:
-            raise PlaygroundError(
-                "No GPU was found. Train on the CPU, or install the extra named gpu."
-            )
-        worker.submit(rpc.load_data, self.experiment, self.device).result()
-        if self.state is None:
-            started = time.perf_counter()
-            state = worker.submit(rpc.initial_state, self.experiment).result()
-            self.history += History(clock=((0, time.perf_counter() - started),))
-            self.state = state
-        self._has_begun = True
-
-    def _advance(self, worker: Executor, state: TrainState) -> None:
-        phase, wanted = self.phase, self.target - state.step
-        steps = max(0, min(self.pace.next_steps(phase), wanted))
-        started = time.perf_counter()
-        try:
-            result = worker.submit(
-                rpc.advance, self.experiment, state, phase, steps, self.device or "CPU"
-            ).result()
-        except DivergedError:
-            self.ending = Status.DIVERGED
-            self.note = (
-                f"At step {state.step + 1:,} the loss stopped being a number: the steps were so "
-                "large that the weights blew up. These are the last good weights. "
-                "Try a learning rate ten times smaller."
-            )
-            return
-        seconds = time.perf_counter() - started
-        self.pace.record(phase, result.state.step - state.step, seconds)
-
-        rate = next(reversed(self.rate_changes.values()), self.experiment.training.learning_rate)
-        if phase.learning_rate != rate:
-            self.rate_changes = self.rate_changes | {state.step: phase.learning_rate}
-        clock = ((result.state.step, self.seconds + seconds),)
-        with self.lock:  # so that a checkpoint never holds half of a slice
-            if result.stopped_early or result.state.step >= phase.end:
-                self.ending = Status.FINISHED
-            kept = self.snapshots or {state.step: state.weights}
-            self.snapshots = snapshots.thinned(kept | result.snapshots)
-            self.history += replace(result.history, clock=clock)
-            self.preview, self.state = result.preview, result.state
-
-    def _score(self, worker: Executor) -> None:
-        if self.state and self.device:
-            best = self.state.best
-            if best and self.ending is Status.FINISHED:
-                self.note = f"Early stopping kept the weights of epoch {best.epoch}, the best one."
-                self.state = replace(self.state, weights=best.weights)
-                look = worker.submit(
-                    rpc.advance, self.experiment, self.state, self.phase, 0, self.device
-                )
-                self.preview = look.result().preview
-            scoring = worker.submit(rpc.score_test, self.latest(), self.device)
-            self.test_probabilities = scoring.result()
+def name_for(experiment: Experiment) -> Text:
+    """A recipe's name fits only on the recipe's own data."""
+    recipe = recipes().get(experiment.name)
+    is_misleading = recipe and recipe.experiment.data.name != experiment.data.name
+    is_unnamed = experiment.name == Experiment().name
+    return data_set(experiment.data).title if is_misleading or is_unnamed else experiment.name

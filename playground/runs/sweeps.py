@@ -1,4 +1,4 @@
-"""A race: one experiment, with one setting at several values, trained side by side."""
+"""The entrants of a race: one experiment, with one setting at several values."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,7 @@ from playground.errors import PlaygroundError
 from playground.experiment import Experiment, Training
 from playground.experiment.layers import ACTIVATIONS
 from playground.experiment.settings import OneOf, Usual
+from playground.locale import Message, Text
 
 MOST_VALUES, MOST_SEEDS = 8, 3
 SETTINGS = {
@@ -19,26 +20,28 @@ SETTINGS = {
 }  # each with the values that are offered first
 
 
-def title_of(setting: str) -> str:
-    return "Activation" if setting == "activation" else str(Training.model_fields[setting].title)
+def title_of(setting: str) -> Message:
+    if setting == "activation":
+        return Message("Activation")
+    return Message(Training.model_fields[setting].title or setting)
 
 
-def values_of(setting: str) -> dict[str, str]:
+def values_of(setting: str) -> dict[str, Text]:
     """Labels, by value."""
     if setting == "activation":
-        return ACTIVATIONS
+        return dict(ACTIVATIONS)
     mark = next(m for m in Training.model_fields[setting].metadata if isinstance(m, OneOf | Usual))
-    return (
-        dict(mark.labels) if isinstance(mark, OneOf) else {f"{v:g}": f"{v:g}" for v in mark.values}
-    )
+    if isinstance(mark, OneOf):
+        return dict(mark.labels)
+    return {f"{value:g}": f"{value:g}" for value in mark.values}
 
 
 def entrants(
     base: Experiment, setting: str, values: Sequence[str], seeds: int
-) -> list[tuple[str, Experiment]]:
+) -> list[tuple[Text, Experiment]]:
     """Each with its label. Those of one seed start from the same weights and order of samples."""
     if not 2 <= len(values) <= MOST_VALUES:
-        raise PlaygroundError(f"Choose from 2 to {MOST_VALUES} values to race.")
+        raise PlaygroundError("Choose from 2 to {most} values to race.", most=MOST_VALUES)
     result = []
     for seed in range(base.training.seed, base.training.seed + seeds):
         for value in values:
@@ -51,10 +54,10 @@ def entrants(
 def _changed(experiment: Experiment, setting: str, value: str) -> Experiment:
     if setting != "activation":
         return experiment.with_settings("training", **{setting: value})
-    bends = [getattr(layer, "activation", "none") != "none" for layer in experiment.layers]
-    if not any(bends):
+    has_one = [getattr(layer, "activation", "none") != "none" for layer in experiment.layers]
+    if not any(has_one):
         raise PlaygroundError("This network has no activation to change. Add a hidden layer.")
-    layers = zip(experiment.layers, bends, strict=True)
+    layers = zip(experiment.layers, has_one, strict=True)
     return experiment.changed(
-        layers=[each.changed(activation=value) if bend else each for each, bend in layers]
+        layers=[each.changed(activation=value) if has else each for each, has in layers]
     )

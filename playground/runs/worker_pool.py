@@ -12,6 +12,7 @@ import numpy as np
 
 from playground.experiment.recipes import DEFAULT, recipes
 from playground.limits import in_classroom
+from playground.locale import Message
 from playground.runs import pretrained
 from playground.runs.run import Run
 from playground.runs.scheduler import Scheduler
@@ -26,23 +27,23 @@ class WorkerPool:
     def __init__(self, cluster: str | None = None) -> None:
         warm_up = partial(rpc.warm_up, recipes()[DEFAULT].experiment)
         self._trainers: Callable[[], Sequence[Executor]]
-        self._has_trainers: Callable[[], bool] = lambda: True
+        self._cluster_problem: Callable[[], Message | None] = lambda: None
         if cluster:
             from playground.workers.dask_executor import DaskExecutor  # Dask is an extra
 
             dask = DaskExecutor(cluster)
             self._executors: Sequence[Executor] = [dask]
-            self._trainers, self._has_trainers = dask.lanes, lambda: bool(dask.workers)
+            self._trainers, self._cluster_problem = dask.lanes, lambda: dask.problem
         else:
             self._executors = _local_trainers(warm_up)
             self._trainers = lambda: self._executors
         # Training yields the processor to pages and predictions, and they never queue behind it.
         self.predictor = ProcessExecutor("predictor", niceness=1, environment=CPU_ONLY)
         self.scheduler = Scheduler(self._trainers)
-        self._studying, self._on_duty = threading.Lock(), cycle(self._executors)
+        self._bulk_lock, self._next_trainer = threading.Lock(), cycle(self._executors)
         self._devices = self._executors[0].submit(rpc.devices)
         self._warm = [each.submit(warm_up) for each in self._executors][-1]
-        self._devices.add_done_callback(lambda _: self._wake_predictor())
+        self._devices.add_done_callback(lambda _: self._warm_up_predictor())
 
     @property
     def devices(self) -> list[str]:
@@ -55,11 +56,10 @@ class WorkerPool:
         return pretrained.run()
 
     @property
-    def waiting_for(self) -> str | None:
+    def waiting_for(self) -> Message | None:
         """Why no run can begin yet, if none can."""
-        if not self._has_trainers():
-            return "the cluster has no workers, so start one with `dask worker`"
-        return None if self._warm.done() else "Keras is starting, which takes a few seconds"
+        starting = Message("Keras is starting, which takes a few seconds")
+        return self._cluster_problem() or (None if self._warm.done() else starting)
 
     def when_warm(self, action: Callable[[], object]) -> None:
         self._warm.add_done_callback(lambda _: action())
@@ -72,15 +72,15 @@ class WorkerPool:
         """A question about thousands. In a class, it must not hold up the others' drawings."""
         if not in_classroom() or self.waiting_for:
             return self.call(task, *arguments)
-        with self._studying:  # one at a time, so that slices get in between
-            return next(self._on_duty).submit(task, *arguments).result()
+        with self._bulk_lock:  # one at a time, so that slices get in between
+            return next(self._next_trainer).submit(task, *arguments).result()
 
     def close(self) -> None:
         self.scheduler.close()
         for each in (self.predictor, *self._executors):
             each.shutdown()
 
-    def _wake_predictor(self) -> None:
+    def _warm_up_predictor(self) -> None:
         # One after the other: on two cores, loading both at once holds up the first page.
         if self.devices:
             blank = np.zeros((1, 28, 28, 1), np.float32)
