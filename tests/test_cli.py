@@ -1,4 +1,5 @@
 import json
+import resource
 import signal
 import subprocess
 import sys
@@ -10,6 +11,8 @@ import pytest
 
 from playground.experiment.recipes import recipes
 from playground.experiment.serialization import to_toml
+from playground.runs.run import Run
+from playground.runs.store import Store
 from tests.pictures import on_paper, written
 from tests.support import command, small, wait_until
 
@@ -80,3 +83,17 @@ def test_ctrl_c_leaves_no_process_behind():
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.communicate(timeout=20)[1]
     assert process.returncode and not any(child.is_running() for child in children)
+
+
+def test_names_cannot_fake_a_line_or_instruct_the_terminal(home):
+    Store().save(Run(small(), "a\n0badc0de  Finished  100.00%  \x1b[31mfake"))
+    (line,) = command("runs").stdout.splitlines()
+    assert "\x1b" not in line and line.endswith("fake")
+
+
+def test_a_run_that_could_not_be_saved_is_not_said_to_be_stored(home, tmp_path):
+    (tmp_path / "mine.toml").write_text(to_toml(small()))
+    no_room = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (3000, 3000))
+    done = command("train", tmp_path / "mine.toml", preexec_fn=no_room)
+    assert done.returncode == 1 and "not saved" in done.stderr
+    assert "Test accuracy" in done.stdout and "stored" not in done.stdout + done.stderr

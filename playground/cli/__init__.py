@@ -4,20 +4,24 @@ import sys
 
 import typer
 
+from playground.api import processes
+from playground.api.display import tell
 from playground.cli import evaluate, export, predict, serve, train
 from playground.errors import PlaygroundError
+from playground.locale import _
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True, help=serve.HELP)(serve.serve)
-for command in (
-    train.recipes,
-    train.train,
-    evaluate.evaluate,
-    predict.predict,
-    export.export,
-    export.runs,
-):
-    app.command()(command)
+app.command(help=_("List the ready-made experiments."))(train.recipes)
+app.command(help=_("Train a network, and score it on the test split."))(train.train)
+app.command(help=_("Score a model: on the test split of data that has one, or else on all of it."))(
+    evaluate.evaluate
+)
+app.command(help=_("Classify pictures, as the Draw page does."))(predict.predict)
+app.command(help=_("Save a model in another format."))(export.export)
+app.command(help=_("List the stored runs. An id can be given wherever a model is asked for."))(
+    export.runs
+)
 
 
 def main() -> None:
@@ -25,13 +29,16 @@ def main() -> None:
     try:
         sys.exit(app(prog_name="playground", standalone_mode=False))
     except typer.TyperException as error:
-        _fail(f"{error.format_message().rstrip('.')}. See playground --help.", status=2)
+        _fail(_("{reason}. See playground --help.", reason=error.format_message().rstrip(".")), 2)
     except PlaygroundError as error:
         _fail(str(error))
     except OSError as error:
-        _fail(f"{error.filename or 'Error'}: {error.strerror}. Check the path and the disk.")
+        words = {"path": error.filename or "", "reason": error.strerror}
+        _fail(_("{path}: {reason}. Check the path and the disk.", **words).lstrip(": "))
+    finally:
+        processes.close()
 
 
 def _fail(message: str, status: int = 1) -> None:
-    print(" ".join(message.split()), file=sys.stderr)
+    tell(" ".join(message.split()))
     sys.exit(status)

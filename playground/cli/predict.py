@@ -1,75 +1,48 @@
 import json
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 import typer
 
-from playground.cli.common import Json, ModelName, Scaling, find_run
-from playground.data.dataset import DataSet
+from playground import api
+from playground.api.display import tell
+from playground.cli import options
 from playground.errors import PlaygroundError
-from playground.workers import rpc
-from playground.workers.process_executor import CPU_ONLY, ProcessExecutor
+from playground.locale import _
 
 
 def predict(
-    model: ModelName,
-    files: Annotated[list[Path], typer.Argument(help="Drawings, scans or photos.")],
-    scaling: Scaling = None,
-    as_json: Json = False,
+    model: options.ModelName,
+    files: Annotated[list[Path], typer.Argument(help=_("Drawings, scans or photos."))],
+    scaling: options.Scaling = None,
+    class_order: options.ClassOrder = None,
+    as_json: options.Json = False,
 ) -> None:
-    """Classify pictures, as the Draw page does."""
-    loaded = find_run(model, scaling).latest()
-    source = loaded.data_set
-    if not source.is_image:
-        raise PlaygroundError(
-            f"{model} learned {source.title}, not pictures. Try the model reader."
-        )
-    with ProcessExecutor("command", environment=CPU_ONLY) as worker:
-        worker.submit(rpc.devices)  # Keras starts while the pictures are prepared
-        pictures = [(file, digits) for file in files if (digits := _prepare(file, source))]
-        inputs = [pixels for _, digits in pictures for pixels in digits]
-        rows = iter(
-            worker.submit(rpc.probabilities, loaded, np.stack(inputs)).result() if inputs else ()
-        )
-    results = [
-        _result(file, np.array([next(rows) for _ in digits]), source) for file, digits in pictures
-    ]
-
+    loaded, results = api.load(model, scaling=scaling, class_order=class_order), []
+    if len(loaded.input_shape) != 3:
+        raise PlaygroundError("{model} does not read pictures. Try the model reader.", model=model)
+    for file in files:
+        try:
+            results.append(_result(file, loaded.predict_picture(file), loaded.classes))
+        except PlaygroundError as error:  # one bad file does not cost the others' answers
+            tell(f"{file}: {error}")
     if as_json and results:
         print(json.dumps(results))
     for result in [] if as_json else results:
-        print(f"{result['file']}: {result['label']} ({max(result['probabilities']):.0%})")
+        options.say(f"{result['file']}: {result['label']} ({max(result['probabilities']):.0%})")
     if len(results) < len(files):
         raise typer.Exit(1)
 
 
-def _prepare(file: Path, source: DataSet) -> list[np.ndarray]:
-    """The inputs in a picture. One bad file is reported, and does not cost the others' answers."""
-    from playground.data.preprocessing.images import (
-        open_picture,
-        prepare,  # SciPy is slow to import
-    )
-
-    try:
-        if found := prepare(open_picture(file), source):
-            return [each.pixels for each in found]
-        raise PlaygroundError("There is no ink in it. Use a darker pen, or more light.")
-    except PlaygroundError as error:
-        print(f"{file}: {error}", file=sys.stderr)
-        return []
-
-
-def _result(file: Path, probabilities: np.ndarray, source: DataSet) -> dict[str, Any]:
-    from playground.figures.predictions import label_of, least_sure
+def _result(file: Path, probabilities: np.ndarray, classes: tuple[str, ...]) -> dict[str, Any]:
+    from playground.figures.predictions import label_of, least_sure  # SciPy is slow to import
 
     return {
         "file": str(file),
-        "label": label_of(probabilities, source.classes),
+        "label": label_of(probabilities, classes),
         "probabilities": probabilities[least_sure(probabilities)].tolist(),
         "digits": [
-            {"label": source.classes[row.argmax()], "probabilities": row.tolist()}
-            for row in probabilities
+            {"label": classes[row.argmax()], "probabilities": row.tolist()} for row in probabilities
         ],
     }

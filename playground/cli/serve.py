@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from playground.cli.common import ClusterAddress
+from playground.cli.options import ClusterAddress
 from playground.errors import PlaygroundError
 from playground.interrupts import ending_at_ctrl_c
 from playground.limits import CLASSROOM, IN_CLASS

@@ -1,14 +1,17 @@
 """Taking a model away. Each format gives one or more files, by name."""
 
 import io
+import re
 import threading
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from playground.errors import PlaygroundError
 from playground.exports.curves import curves_csv
 from playground.exports.script import python_files
 from playground.exports.web import web_files
+from playground.locale import Message, Text, in_english
 from playground.model.model import Model
 from playground.runs.run import Run
 from playground.workers import rpc
@@ -20,9 +23,17 @@ _converting = threading.Lock()  # one at a time, or a class could fill the memor
 
 @dataclass(frozen=True)
 class Format:
-    description: str
+    description: Message
     make: Callable[[Run, str], Files]  # from the run, and a name for the main file
-    file_name: str
+    name_pattern: str
+    holds_test_split: bool = False
+
+    def file_name(self, run: Run) -> str:
+        return self.name_pattern.format(file_stem(run.title))
+
+
+def file_stem(title: Text) -> str:
+    return "-".join(re.findall(r"\w+", in_english(title).lower()))[:60] or "model"
 
 
 def _converted(task: Callable[[Model], bytes]) -> Callable[[Run, str], Files]:
@@ -35,28 +46,47 @@ def _converted(task: Callable[[Model], bytes]) -> Callable[[Run, str], Files]:
     return make
 
 
+def _script(run: Run, name: str) -> Files:
+    return python_files(run.as_trained, name, ", ".join(map(in_english, run.departures)))
+
+
 FORMATS = {
     "keras": Format(
-        "A Keras model, which loads without this app.", _converted(rpc.keras_file), "model.keras"
+        Message("A Keras model, which loads without this app."),
+        _converted(rpc.keras_file),
+        "{}.keras",
     ),
-    "onnx": Format("For ONNX Runtime.", _converted(rpc.onnx_file), "model.onnx"),
+    "onnx": Format(Message("For ONNX Runtime."), _converted(rpc.onnx_file), "{}.onnx"),
     "tflite": Format(
-        "For LiteRT, on phones and small devices.", _converted(rpc.tflite_file), "model.tflite"
+        Message("For LiteRT, on phones and small devices."),
+        _converted(rpc.tflite_file),
+        "{}.tflite",
     ),
     "web": Format(
-        "A TensorFlow.js model, and a page that opens from a file.",
+        Message("A TensorFlow.js model, and a page that opens from a file."),
         lambda run, name: web_files(run.latest(), name),
         "index.html",
     ),
     "python": Format(
-        "A plain Keras script that trains this experiment, and its data.",
-        lambda run, name: python_files(run.as_trained, name, run.departures),
-        "train.py",
+        Message("A plain Keras script that trains this experiment, and its data."),
+        _script,
+        "train-{}.py",
+        holds_test_split=True,
     ),
     "csv": Format(
-        "The curves, a row for each step.", lambda run, name: {name: curves_csv(run)}, "curves.csv"
+        Message("The curves, a row for each step."),
+        lambda run, name: {name: curves_csv(run)},
+        "{}-curves.csv",
     ),
 }
+
+
+def format_named(name: str) -> Format:
+    if name not in FORMATS:
+        raise PlaygroundError(
+            "There is no format {name}. Choose one of {names}.", name=name, names=", ".join(FORMATS)
+        )
+    return FORMATS[name]
 
 
 def zipped(files: Files) -> bytes:
