@@ -2,24 +2,9 @@
 
 import streamlit as st
 
-from playground.limits import in_classroom
-from playground.ui.server import app as server
-from playground.ui.views import frame
-
-PAGES = ["Train", "Inside", "Evaluate", "Draw", "Filters", "Data", "Runs", "Lessons"]
-
-
-def main() -> None:
-    # No icons: Streamlit would fetch the open page's from Google, for the browser's tab.
-    titles = [*PAGES, "Class"] if in_classroom() else PAGES
-    pages = [st.Page(f"pages/{title.lower()}.py", title=title) for title in titles]
-    frame.show(st.navigation(pages, position="top"))
-
+from playground.ui.server.app import MIDDLEWARE, ROUTES, lifespan
+from playground.ui.views.frame import main, show_error
 
 app = st.App(
-    main,
-    routes=server.ROUTES,
-    middleware=server.MIDDLEWARE,
-    lifespan=server.lifespan,
-    on_script_error=frame.show_error,
+    main, routes=ROUTES, middleware=MIDDLEWARE, lifespan=lifespan, on_script_error=show_error
 )

@@ -27,7 +27,7 @@ TEN_LENETS = LENET.changed(
     ]
 )
 CURVE = "document.querySelector('[data-panel=loss]').data?.[1].y.at(-1)"
-BOUNDARY = "document.querySelector('[data-panel=glimpse] image')?.getAttribute('href')"
+BOUNDARY = "document.querySelector('[data-panel=preview] image')?.getAttribute('href')"
 
 
 def first_page(browser):

@@ -34,7 +34,7 @@ def watch(tab, began, deadline):
         errors += tab.follow().errors
         if (count := len(tab.panels["loss"]["figure"]["data"][2]["x"])) > points:
             moments, points = [*moments, time.monotonic() - began], count
-        time.sleep(max(0, asked + tab.feed["seconds"] - time.monotonic()))
+        time.sleep(max(0, asked + tab.seconds - time.monotonic()))
     score = re.search(r"test accuracy ([\d.]+)", tab.panels["status"])
     return moments, time.monotonic() - began, float(score[1]) if score else None, errors
 
@@ -83,7 +83,7 @@ def measure(count):
         waits, faults = zip(*(each.result() for each in drawers), strict=True)
         waits = np.concatenate(waits)
         stores = map(Store, (server.home / "classroom").glob("people/*/runs"))
-        kept = sum(run.status == "Finished" for store in stores for run in store.summaries())
+        kept = sum(run.status == "finished" for store in stores for run in store.summaries())
         workers = sum(sum(each.cpu_times()[:2]) for each in process.children())
         print(
             f"(processor seconds: pages {sum(process.cpu_times()[:2]):.0f}, workers {workers:.0f})"

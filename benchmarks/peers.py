@@ -11,12 +11,13 @@ from statistics import median
 import numpy as np
 
 from benchmarks.common import header, playground, row
-from playground.cli.train import SLICE_SECONDS
+from playground.api.training import UNWATCHED_SLICE_SECONDS
 from playground.data import importing, sizing
 from playground.data.builtin.images import mnist
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.experiment.recipes import recipes
+from playground.runs.driver import Driver
 from playground.runs.run import Run, Status
 from playground.workers.process_executor import ProcessExecutor
 from playground.workers.rpc import call
@@ -44,12 +45,13 @@ def peer(worker, name, *arguments):
 def ours(worker, experiment, steps):
     """As the command line trains: in slices, each with its check and its trip to the worker."""
     run = Run(experiment.with_settings("training", epochs=100), "benchmark", "CPU")
-    run.pace.slice_seconds = SLICE_SECONDS
+    driver = Driver(run)
+    driver.pacer.slice_seconds = UNWATCHED_SLICE_SECONDS
 
     def go_to(step):
         run.target = step
         while run.status is Status.TRAINING:
-            run.take_turn(worker)
+            driver.take_turn(worker)
         return run.samples_seen, time.perf_counter()
 
     before, after = go_to(steps // 4), go_to(steps // 4 + steps)

@@ -17,9 +17,9 @@ from benchmarks.common import header, megabytes, row
 from benchmarks.stopwatch import spread
 from playground import paths
 from playground.data.splits import splits_of
+from playground.runs.account import Account
 from playground.runs.run import Run, Status
 from playground.runs.store import Store
-from playground.runs.user_runs import Lab
 from playground.runs.worker_pool import WorkerPool
 from playground.workers import rpc
 from playground.workers.process_executor import ProcessExecutor
@@ -44,10 +44,10 @@ class Playback(InProcess):
         step = arguments[1].step if "advance" in name else 0
         return super().submit(self.answers.get, (name, step))
 
-keeper, trainers = ActiveRuns(Store()), [Playback()]
-Scheduler(lambda: trainers).serve(keeper)
+active, trainers = ActiveRuns(Store()), [Playback()]
+Scheduler(lambda: trainers).serve(active)
 while True:
-    keeper.add(run := Run(small(), "test"))
+    active.add(run := Run(small(), "test"))
     while not run.is_over:
         time.sleep(0.001)
     print(run.id, run.test_accuracy, flush=True)
@@ -68,6 +68,7 @@ def listing():
         run = Run(model.experiment, f"Run {number}")
         vars(run).update(vars(model), id=run.id, name=run.name)
         store.save(run)
+        store.release(run.id)
     with serving(os.environ["PLAYGROUND_HOME"]) as server, sync_playwright() as playwright:
         page = playwright.chromium.launch(
             executable_path=chromium.find(), args=chromium.FLAGS
@@ -88,14 +89,14 @@ def listing():
 
 
 def memory(count=100):
-    lab, rng, sizes = Lab(WorkerPool(), paths.folder()), random.Random(0), []
+    account, rng, sizes = Account(WorkerPool(), paths.folder()), random.Random(0), []
     for _ in range(count):
-        run = lab.start(varied(rng), None, 0)
+        account.runs.start(run := Run.to_train(varied(rng)))
         wait_until(lambda run=run: run.is_over)
-        lab.test_probabilities(run)
-        lab.call(rpc.probabilities, run.model, splits_of(run.experiment).test.inputs)
+        account.holdout.probabilities(run)
+        account.workers.call(rpc.probabilities, run.model, splits_of(run.experiment).test.inputs)
         sizes.append(megabytes(psutil.Process()))
-    lab.workshop.close()
+    account.workers.close()
     early, late = sizes[9], sizes[-1]
     growth = f"{late / early - 1:+.1%} ({early:,.0f} to {late:,.0f} MB; peak {max(sizes):,.0f})"
     row(f"Memory after run {count}, against run 10", "within 10%", growth)

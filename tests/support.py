@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from playground.experiment import Experiment
 from playground.experiment.layers import ACTIVATIONS
 from playground.experiment.optimizers import OPTIMIZERS
+from playground.runs.driver import Driver
 from playground.runs.run import Run, Status
 from tests import chromium
 
@@ -72,10 +73,18 @@ class InProcess(Executor):
         return future
 
 
-def go(run, worker=None):
+def go(run, worker=None, on_scored=None):
     """Take turns until the run pauses or ends."""
+    driver = Driver(run)
     while run.status is Status.TRAINING:
-        run.take_turn(worker or InProcess())
+        driver.take_turn(worker or InProcess(), on_scored)
+    return run
+
+
+def paused(experiment, name="test"):
+    """Not yet begun. `Driver(run)` gives it commands."""
+    run = Run(experiment, name)
+    Driver(run).pause()
     return run
 
 

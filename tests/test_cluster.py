@@ -44,19 +44,19 @@ def test_runs_on_own_data_survive_a_killed_worker_and_the_data_is_sent_once(tmp_
         ]
         client = stack.enter_context(Client(address, timeout=60))
         client.wait_for_workers(2, timeout=60)
-        cluster, keeper = (
+        cluster, active = (
             stack.enter_context(DaskExecutor(address)),
             ActiveRuns(Store(tmp_path / "runs")),
         )
-        stack.enter_context(closing(Scheduler(cluster.lanes, slice_seconds=0.02))).serve(keeper)
+        stack.enter_context(closing(Scheduler(cluster.lanes, slice_seconds=0.02))).serve(active)
         for run in runs:
-            run.pace.least_seconds = 1000  # so that they are still going when the worker is killed
-            keeper.add(run)
+            run.slow_motion = 1000  # so that they are still going when the worker is killed
+            active.add(run)
         copies = [home / "data" / f"{name}.npz" for home in homes]
         wait_until(lambda: all(each.exists() for each in copies) and all(run.step for run in runs))
         sent = copies[1].stat().st_mtime_ns
         for run in runs:
-            run.pace.least_seconds = 0
+            run.slow_motion = 0
         victim = next(a for a, pid in client.run(os.getpid).items() if pid == workers[0].pid)
         wait_until(lambda: client.processing()[victim])
         workers[0].kill()

@@ -28,6 +28,7 @@ class Sleeper(InProcess):
     def submit(self, task, /, *arguments):
         answers = {
             rpc.devices: lambda: ["CPU"],
+            rpc.gpu_problem: lambda: None,
             rpc.load_data: lambda *_: None,
             rpc.initial_state: lambda _: TrainState({"kernel": np.zeros(1)}),
             rpc.advance: self._advance,
@@ -48,12 +49,12 @@ def start(tmp_path):
     with closing(Scheduler(lambda: [trainer], slice_seconds=0.02)) as scheduler:
 
         def start(name, runs=1, batch_size=10):
-            keeper = ActiveRuns(Store(tmp_path / name))
-            scheduler.serve(keeper)
+            active = ActiveRuns(Store(tmp_path / name))
+            scheduler.serve(active)
             experiment = small(epochs=5000, batch_size=batch_size).changed(name=name)
             for _ in range(runs):
-                keeper.add(Run(experiment, name))
-            return keeper
+                active.add(Run(experiment, name))
+            return active
 
         start.seconds = trainer.seconds
         yield start
@@ -61,11 +62,11 @@ def start(tmp_path):
 
 def test_a_race_and_a_huge_network_get_no_more_time_than_one_small_run(start):
     start("small"), start("huge", batch_size=1000)
-    racers = start("race", runs=6).runs
+    racers = start("race", runs=6).drivers
     wait_until(lambda: start.seconds.total() > 3)
     shares = [start.seconds[name] / start.seconds.total() for name in ("small", "huge", "race")]
     assert shares == pytest.approx([1 / 3] * 3, abs=0.09)
-    assert min(run.step for run in racers) > 0.4 * max(run.step for run in racers)
+    assert min(each.run.step for each in racers) > 0.4 * max(each.run.step for each in racers)
 
 
 def test_a_latecomer_does_not_get_back_the_time_that_they_were_away(start):
@@ -78,13 +79,13 @@ def test_a_latecomer_does_not_get_back_the_time_that_they_were_away(start):
 
 def test_a_run_that_nobody_watches_pauses_and_a_watched_one_goes_on(start, monkeypatch):
     monkeypatch.setattr(limits, "ALONE", replace(limits.ALONE, unwatched_seconds=0.7))
-    keeper = start("two", runs=2)
-    watched, forgotten = keeper.runs
+    active = start("two", runs=2)
+    watched, forgotten = active.drivers
 
     def watch():
         watched.watched_at = time.monotonic()
-        return forgotten not in keeper.runs
+        return forgotten not in active.drivers
 
     wait_until(watch)
-    assert (watched.status, forgotten.status) == (Status.TRAINING, Status.PAUSED)
-    assert "nobody was watching" in forgotten.note
+    assert (watched.run.status, forgotten.run.status) == (Status.TRAINING, Status.PAUSED)
+    assert "nobody was watching" in str(forgotten.run.note)

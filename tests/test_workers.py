@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from playground.errors import PlaygroundError
+from playground.runs.driver import Driver
 from playground.runs.run import Run, Status
 from playground.workers import rpc
 from playground.workers.process_executor import ProcessExecutor
@@ -15,12 +16,12 @@ from tests.support import EVERY_KIND, go, small, trained, wait_until
 
 def test_a_killed_worker_is_replaced_and_the_run_is_the_same(worker):
     run = Run(small(), "test")
-    run.pause()
-    run.step_epoch()
+    Driver(run).pause()
+    Driver(run).step_epoch()
     go(run, worker)
     killed = worker.process
     killed.kill()
-    run.resume()
+    Driver(run).resume()
     assert go(run, worker).status is Status.FINISHED and worker.process is not killed
     assert np.array_equal(run.test_probabilities, trained(small(), worker).test_probabilities)
 

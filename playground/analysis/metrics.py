@@ -56,7 +56,11 @@ class Predictions:
         from sklearn.metrics import precision_recall_fscore_support as measure
 
         columns = measure(
-            self.samples.labels, self.predicted, labels=self._classes, zero_division=np.nan
+            self.samples.labels,
+            self.predicted,
+            labels=self._classes,
+            average=None,
+            zero_division=np.nan,
         )
         return np.column_stack(columns)
 

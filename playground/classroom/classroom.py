@@ -98,13 +98,15 @@ class Classroom:
         """With all their runs, data and drawings."""
         account = self.account(learner)
         with self._changing() as roster:
-            roster.learners = {key: each for key, each in roster.learners.items() if each != learner}
+            roster.learners = {
+                key: each for key, each in roster.learners.items() if each != learner
+            }
             for each in roster.challenges:
                 each.entries.pop(learner.id, None)
         self._accounts.pop(learner.id, None)
         for driver in account.runs.active.drivers:
             account.runs.delete(driver.run.id)
-        user_datasets.delete_all(learner.id)
+        user_datasets.delete_everything(learner.id)
         shutil.rmtree(account.folder, ignore_errors=True)
 
     def change_code(self) -> None:

@@ -22,7 +22,7 @@ from playground.engine.plan import plan_for
 from playground.engine.train_step import Carry, TrainStep, train_step_for
 from playground.experiment import Experiment, Training
 from playground.experiment.optimizers import OPTIMIZERS
-from playground.model.history import History, LayerStats, Score
+from playground.model.history import History, LayerStats, Score, check_size
 from playground.model.model import Model
 from playground.model.train_state import (
     SNAPSHOT_STEPS,
@@ -64,7 +64,7 @@ def advance(
             if _is_finite(result):
                 return result
             if steps <= 1:
-                raise DivergedError
+                raise DivergedError("The loss stopped being a number.")
             steps //= 2  # close in on the last good step
 
 
@@ -116,9 +116,9 @@ def _take_steps(
                     best = BestEpoch(step // per_epoch, epochs[-1].loss, to_numpy(carry.weights))
                 stopped_early = step // per_epoch - best.epoch >= training.patience
 
-    # A costly network is checked on fewer samples, so that checking takes little from training.
-    check_size = int(np.clip(2e8 // program.network.architecture.multiply_adds, 200, 1000))
-    check = _assess(program, carry.weights, splits.validation[:check_size])
+    check = _assess(
+        program, carry.weights, splits.validation[: check_size(program.network.architecture)]
+    )
     state = TrainState(to_numpy(carry.weights), to_numpy(carry.memory), step, best)
     layer_stats = LayerStats(
         step,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from playground.errors import PlaygroundError
-from playground.experiment.layers import Conv, Dense, KerasLayer, Layer, Shape
+from playground.experiment.layers import Dense, KerasLayer, Layer, Shape
 from playground.limits import limits
 from playground.locale import _
 
@@ -124,14 +124,6 @@ class Architecture:
     @property
     def multiply_adds(self) -> int:
         return sum(stage.multiply_adds for stage in self.stages)
-
-    @property
-    def last_convolution(self) -> Stage | None:
-        """Or, where a later stage such as batch normalisation has its activation, that stage."""
-        stages = [stage for stage in self.stages if len(stage.output_shape) == 3]
-        if not any(isinstance(stage.layer, Conv) for stage in stages):
-            return None
-        return [s for s in stages if isinstance(s.layer, Conv) or s.activation != "none"][-1]
 
     @property
     def outputs(self) -> int:

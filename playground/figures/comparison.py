@@ -191,7 +191,9 @@ def _layer_text(layer: Layer | None) -> str:
     if layer is None:
         return "–"
     padding = _("padded") if getattr(layer, "padding", None) == "same" else ""
-    facts = layer.summary(), padding, activation_label(getattr(layer, "activation", "none"))
+    facts = [layer.summary(), padding, activation_label(getattr(layer, "activation", "none"))]
+    for name in {"slope", "along"} & set(layer.settings):  # which a summary has no room for
+        facts.append(_value_text(type(layer).model_fields[name], getattr(layer, name)))
     return ", ".join(str(fact) for fact in facts if fact)
 
 

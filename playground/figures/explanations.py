@@ -4,7 +4,7 @@ import numpy as np
 from markupsafe import Markup
 
 from playground.experiment import Architecture
-from playground.experiment.layers import Conv
+from playground.experiment.layers import Conv, Crop
 from playground.figures import pictures
 from playground.figures.html import macros
 from playground.formatting import significant
@@ -59,6 +59,8 @@ def _box(architecture: Architecture) -> Box:
         start += (size - stride) / 2 * spacing
         if isinstance(stage.layer, Conv):
             start -= np.array(stage.layer.margins(stage.input_shape))[:, 0] * spacing
+        if isinstance(stage.layer, Crop):
+            start += np.subtract(stage.input_shape, stage.output_shape)[:2] // 2 * spacing
         spacing *= stride
     sides = np.array(architecture.input_shape[:2])
     (top, left), (height, width) = start / sides, spacing / sides * last.output_shape[:2]

@@ -81,8 +81,10 @@ class Driver:
 
     def _begin(self, worker: Executor) -> None:
         run, devices = self.run, worker.submit(rpc.devices).result()
-        if run.device is None or (run.step and run.device not in devices):
-            run.device = devices[0]
+        if run.device not in devices:
+            problem = worker.submit(rpc.gpu_problem).result()
+            if problem or run.device is None or run.step:
+                run.device, run.note = devices[0], problem or run.note
         if run.device not in devices:
             raise PlaygroundError(
                 "No GPU was found. Train on the CPU, or install the extra named gpu."

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from playground.locale import Message
 from playground.model.keras_file import read_model
 from playground.model.model import Model
-from playground.locale import Message
 from playground.runs.run import Run
 
 NAME, TITLE = "reader", Message("{name} · pretrained", name="reader")

@@ -13,10 +13,10 @@ from weakref import WeakKeyDictionary
 
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
-from playground.runs.active_runs import ActiveRuns
-from playground.runs.pacing import SLICE_SECONDS
-from playground.runs.driver import Driver
 from playground.locale import Message
+from playground.runs.active_runs import ActiveRuns
+from playground.runs.driver import Driver
+from playground.runs.pacing import SLICE_SECONDS
 from playground.workers import rpc
 
 ROUND_SECONDS = 2.5  # slices shrink, to give everyone a turn in this time
@@ -105,11 +105,15 @@ class Scheduler:
             when, where = self._last_turns.get(driver, (0, trainer))
             is_stuck = now > when + 2 * OVERDUE_SECONDS
             may_move = driver.pacer.seconds > WORTH_MOVING_SECONDS or is_stuck
-            return not driver.has_turn and driver.pacer.due <= now and (where is trainer or may_move)
+            return (
+                not driver.has_turn and driver.pacer.due <= now and (where is trainer or may_move)
+            )
 
         with self._lock:
             owners = self._busy_owners()
-            waiting = [(each, driver) for each in owners for driver in each.training if can_go(driver)]
+            waiting = [
+                (each, driver) for each in owners for driver in each.training if can_go(driver)
+            ]
             if not waiting:
                 return None
             for owner, _ in waiting:

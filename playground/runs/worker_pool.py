@@ -42,6 +42,7 @@ class WorkerPool:
         self.scheduler = Scheduler(self._trainers)
         self._bulk_lock, self._next_trainer = threading.Lock(), cycle(self._executors)
         self._devices = self._executors[0].submit(rpc.devices)
+        self._gpu_problem = self._executors[0].submit(rpc.gpu_problem)
         self._warm = [each.submit(warm_up) for each in self._executors][-1]
         self._devices.add_done_callback(lambda _: self._warm_up_predictor())
 
@@ -50,6 +51,12 @@ class WorkerPool:
         """What can train here, the fastest first. Empty until a trainer has looked."""
         found = self._devices
         return found.result() if found.done() and not found.exception() else []
+
+    @property
+    def gpu_problem(self) -> Message | None:
+        """Why a GPU that was found at start-up cannot be used."""
+        found = self._gpu_problem
+        return found.result() if found.done() and not found.exception() else None
 
     @cached_property
     def reader(self) -> Run:

@@ -27,7 +27,7 @@ class Server:
     def __init__(
         self, home, *flags, port=None, command=(sys.executable, "-m", "playground"), **options
     ):
-        self.port = port or free_port()
+        self.port, self.flags = port or free_port(), flags
         self.home, self.url = Path(home), f"http://127.0.0.1:{self.port}"
         self.process = subprocess.Popen(
             [*command, "--port", str(self.port), "--no-browser", *flags],
@@ -49,6 +49,11 @@ class Server:
 
     def link(self, experiment):
         return f"{self.url}/?{urlencode(to_query(experiment))}"
+
+    def killed_and_restarted(self):
+        self.process.kill()
+        self.process.communicate()
+        return Server(self.home, *self.flags, port=self.port)
 
     def stop(self):
         self.process.send_signal(signal.SIGINT)
@@ -91,8 +96,27 @@ def switch_to(page, option):
 
 def select(page, label, option):
     page.get_by_role("combobox", name=label).click()
-    page.get_by_role("combobox", name=label).fill(option)
+    type_over(page.get_by_role("combobox", name=label), option)
     page.get_by_role("option", name=option).first.click()
+
+
+def type_over(box, text):
+    """Key by key, as people do: a box may react to each."""
+    box.press("ControlOrMeta+a")
+    box.press_sequentially(text, delay=15)
+
+
+def double_click(control, gap_ms=150):
+    """With time between the two for the page to change under the pointer."""
+    control.hover()
+    for count in 1, 2:
+        control.page.mouse.down(click_count=count)
+        control.page.mouse.up(click_count=count)
+        control.page.wait_for_timeout(gap_ms)
+
+
+def run_picker(page):
+    return page.get_by_role("combobox", name="Run", exact=True)
 
 
 def pad(page):

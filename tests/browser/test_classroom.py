@@ -7,7 +7,17 @@ from websockets.exceptions import InvalidStatus
 from playground.experiment.serialization import to_query
 from playground.runs.run import Run
 from playground.runs.store import Store
-from tests.browser.driving import SEVEN, Server, button, go_to, panel, stroke, switch_to
+from tests.browser.driving import (
+    SEVEN,
+    Server,
+    button,
+    go_to,
+    panel,
+    select,
+    stroke,
+    switch_to,
+    type_over,
+)
 from tests.browser.wire import Visitor
 from tests.support import small, wait_until
 
@@ -30,7 +40,7 @@ def test_a_lesson_with_a_handout_a_challenge_and_a_restart(servers, new_page):
     teacher.goto(server.teacher_link)
     expect(teacher.get_by_role("img", name=server.join_link)).to_be_in_viewport(ratio=1)
     learner.goto(server.join_link)
-    learner.get_by_label("Nickname").fill(NICKNAME)
+    type_over(learner.get_by_label("Nickname"), NICKNAME)
     learner.keyboard.press("Enter")
     expect(panel(learner, "status")).to_contain_text("Press Train")
     expect(panel(teacher, "join")).to_contain_text("1 learner has joined")
@@ -46,7 +56,9 @@ def test_a_lesson_with_a_handout_a_challenge_and_a_restart(servers, new_page):
     expect(panel(learner, "status")).to_contain_text("The teacher stopped this run")
 
     switch_to(teacher, "Challenge")
+    type_over(teacher.get_by_role("spinbutton", name="Most parameters"), "1234")
     button(teacher, "Set the challenge").click()
+    expect(panel(teacher, "board")).to_contain_text("at most 1,234 parameters")
     expect(learner.get_by_text("This network counts")).to_be_visible()
     learner.goto(server.link(small(epochs=3)))
     button(learner, "Train").click()
@@ -66,13 +78,22 @@ def test_a_lesson_with_a_handout_a_challenge_and_a_restart(servers, new_page):
     go_to(learner, "Draw")
     stroke(learner, SEVEN)
     answer = learner.get_by_text("Prediction:").inner_text()
-    learner.goto("about:blank"), teacher.goto("about:blank")
-    server.stop()
-    servers.append(Server(server.home, *FLAGS, port=server.port))
+    switch_to(teacher, "Learners")
+    expect(panel(teacher, "learners")).to_contain_text("Draw")
+    with teacher.expect_event("load", timeout=60_000):  # with both pages left open
+        servers.append(server.killed_and_restarted())
     assert servers[-1].teacher_link == server.teacher_link
-    learner.goto(f"{server.url}/draw")
+    button(teacher, "Hand out my experiment").click()
+    expect(button(learner, "Take it")).to_be_visible()
     expect(learner.get_by_text(answer)).to_be_visible()
-    expect(learner.get_by_role("combobox", name="Run")).to_have_value("Run 2 · custom")
+    expect(learner.get_by_role("combobox", name="Run")).to_have_value("Run 2 · 8×8 digits")
+
+    teacher.get_by_test_id("stPopoverButton").filter(has_text="Remove").click()
+    select(teacher, "Learners to remove", "<i>")
+    teacher.keyboard.press("Escape")
+    button(teacher, "Remove for good").click()
+    expect(learner.get_by_label("Nickname")).to_be_visible()  # and not a page that looks alive
+    assert [each.name for each in (server.home / "classroom/people").iterdir()] == ["teacher"]
 
 
 def test_nobody_gets_in_without_a_key_or_reaches_what_is_anothers(servers):
@@ -89,10 +110,10 @@ def test_nobody_gets_in_without_a_key_or_reaches_what_is_anothers(servers):
     with ant.open(query=to_query(small(epochs=5000))) as tab, bee.open("class") as other:
         feed = "/" + tab.press("Train").feed["url"]
         wait_until(lambda: ant.fetch(feed)[2] != "{}")
-        assert {bee.fetch(feed)[2] for _ in range(5)} == {"{}"}
+        assert {bee.fetch(feed)[2] for _ in range(5)} == {'{"reload":true}'}
         tab.press("Stop")
         (picker,) = other.of("selectbox")
-        assert list(picker.options) == ["reader · ready-trained"]
+        assert list(picker.options) == ["reader · pretrained"]
         assert not other.of("button_group")  # the teacher's views
 
     teacher = Visitor(server)

@@ -21,6 +21,7 @@ from tests.browser.driving import (
     serving,
     stroke,
     switch_to,
+    type_over,
 )
 from tests.support import small, wait_until
 
@@ -79,7 +80,7 @@ def test_live_curves_keep_their_zoom_and_the_boundary_moves(server, new_page):
         lambda: chart.evaluate("c => c.layout.xaxis.range[1] < 200 && c.layout.xaxis.range")
     )
     points = chart.evaluate("c => c.data[2].x.length")
-    boundary = panel(page, "glimpse").locator("image")
+    boundary = panel(page, "preview").locator("image")
     expect(boundary).not_to_have_attribute("href", boundary.get_attribute("href"))
     page.wait_for_function("([c, n]) => c.data[2].x.length > n + 5", arg=[chart, points])
     assert chart.evaluate("c => c.isConnected && c.layout.xaxis.range") == zoomed
@@ -91,7 +92,7 @@ def test_a_copied_address_carries_an_edited_network(server, new_page):
     page = new_page()
     page.goto(server.link(small()))
     panel(page, "diagram").get_by_text("Dense 16").click()
-    page.get_by_role("spinbutton", name="Units").fill("77")
+    type_over(page.get_by_role("spinbutton", name="Units"), "77")
     page.keyboard.press("Enter")
     expect(page).to_have_url(re.compile("units=77"))
     copied = page.url

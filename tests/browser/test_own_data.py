@@ -1,6 +1,15 @@
 from playwright.sync_api import expect
 
-from tests.browser.driving import button, clear_pad, go_to, panel, select, stroke, switch_to
+from tests.browser.driving import (
+    button,
+    clear_pad,
+    go_to,
+    panel,
+    select,
+    stroke,
+    switch_to,
+    type_over,
+)
 
 
 def test_shapes_drawn_in_the_browser_are_learned_and_then_recognised(server, new_page):
@@ -14,8 +23,7 @@ def test_shapes_drawn_in_the_browser_are_learned_and_then_recognised(server, new
     clear_pad(page)
     drawn = 0
     for name, points in shapes.items():
-        page.get_by_role("textbox", name="This is a").fill(name)
-        page.keyboard.press("Enter")
+        type_over(page.get_by_role("textbox", name="This is a"), name)
         for n in range(4):
             stroke(page, [(x, y + (x - 0.5) * n / 15) for x, y in points])
             button(page, "Add the drawing").click()
@@ -44,6 +52,6 @@ def test_points_clicked_onto_the_plane_get_a_boundary(server, new_page):
     button(page, "Train on this data").click()
     expect(panel(page, "diagram")).to_contain_text("Dense 16")
     button(page, "Train").click()
-    expect(panel(page, "glimpse").locator("image")).to_be_visible()
+    expect(panel(page, "preview").locator("image")).to_be_visible()
     select(page, "Slow motion", "Full speed")
     expect(panel(page, "status")).to_contain_text("test accuracy 100.00%")

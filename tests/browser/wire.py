@@ -108,4 +108,5 @@ class Tab:
         assert status == 200, body
         news = json.loads(body)
         self.panels |= news.get("panels", {})
+        self.seconds = news.get("seconds", 0.25)  # before it asks again
         return self.run() if news.get("rerun") else self

@@ -132,8 +132,8 @@ def test_it_answers_here_as_it_did_there_and_trains_further(name, tmp_path):
     for file in read_file(tmp_path / "m.keras"), opened(stock, tmp_path / "m.h5"):
         assert file.suits(Data(name="digits")) and not file.suits(Data(name="mnist"))
         model = assert_answers(file, expected, scale=1 / 4, offset=-1)
-    run = Run.ready_made(model, name)
-    run.train_further(2, 0.01)
+    run = Run.pretrained(model, name)
+    run = run.continued(2, 0.01)
     assert go(run).history.epochs[1].loss < run.history.batches[0, 0]
 
 

@@ -14,6 +14,7 @@ from playground.engine.backend import to_device, to_numpy
 from playground.experiment.recipes import recipes
 from playground.model.train_state import Phase
 from playground.runs import snapshots
+from playground.runs.driver import Driver
 from playground.runs.run import Run, Status
 from tests.support import EVERY_KIND, go, small, trained
 
@@ -32,11 +33,11 @@ def same_weights(one, other):
 )
 def test_pausing_and_stepping_do_not_change_a_run(experiment):
     straight, halting = trained(experiment), Run(experiment, "halting")
-    halting.pause()
-    for command, step in [(Run.step_batch, 1), (Run.step_batch, 2), (Run.step_epoch, 13)]:
-        command(halting)
+    Driver(halting).pause()
+    for command, step in [(Driver.step_batch, 1), (Driver.step_batch, 2), (Driver.step_epoch, 13)]:
+        command(Driver(halting))
         assert (go(halting).status, halting.step) == (Status.PAUSED, step)
-    halting.resume()
+    Driver(halting).resume()
     assert same_weights(go(halting).state, straight.state)
     assert np.array_equal(halting.history.batches, straight.history.batches)
     assert halting.history.epochs == straight.history.epochs
@@ -76,18 +77,18 @@ def test_a_diverging_run_keeps_its_last_good_weights():
 
 def test_a_new_learning_rate_applies_from_the_next_step_and_is_marked():
     run = Run(small(optimizer="sgd"), "test")
-    run.pause()
-    run.step_epoch()
+    Driver(run).pause()
+    Driver(run).step_epoch()
     before = go(run).state
-    run.set_learning_rate(1e-30)
-    run.resume()
+    Driver(run).set_learning_rate(1e-30)
+    Driver(run).resume()
     assert same_weights(go(run).state, before)
     assert run.rate_changes == {13: 1e-30}
 
 
 def test_training_further_is_the_same_as_a_longer_run():
     run = trained(small())
-    run.train_further(1, 0.01)
+    run = run.continued(1, 0.01)
     assert same_weights(go(run).state, trained(small(epochs=3)).state)
 
 
@@ -183,6 +184,6 @@ def test_the_quick_recipes_reach_their_figures(name):
 def test_a_run_stopped_within_an_epoch_reports_the_weights_that_it_has():
     run = Run(small(epochs=3), "test")
     run.target = run.steps_per_epoch + 9
-    go(run).stop()
+    Driver(go(run)).stop()
     assert go(run).validation_accuracy == run.history.checks[-1].accuracy
     assert run.validation_accuracy != run.history.epochs[-1].accuracy

@@ -1,4 +1,5 @@
 import io
+import re
 import tarfile
 
 import numpy as np
@@ -8,20 +9,28 @@ from scipy.special import expit
 
 from playground.data import photo_filters
 from playground.data.catalog import DATA_SETS
-from playground.experiment.layers import Conv, Pool
+from playground.data.splits import splits_of
+from playground.experiment.layers import Conv, Dropout, Pool
 from playground.experiment.serialization import to_query
-from playground.ui.state.user_state import lab, workspace
-from playground.ui.views.filters import panels
-from playground.ui.views.inside.panels import VIEWS
+from playground.ui.views.filters.page import sample_photo
+from playground.ui.views.filters.panels import apply, example_numbers
 from tests.pictures import on_paper, saved, written
 from tests.support import EVERY_KIND, small
 
 
 def upload(app, text):
     picture = saved(on_paper(written(text, (600, 300)))).read()
-    return app.choose(picture_source="Upload").set(
+    return app.choose("draw", source="upload").set(
         "A photo or scan", ("a.png", picture, "image/png")
     )
+
+
+def picks(html):
+    return re.findall(r'data-pick="([^"]+)"', html)
+
+
+def first_image(html):
+    return re.search(r'src="(data:[^"]+)"', html)[1]
 
 
 def test_before_any_training_the_pages_show_the_shipped_model(open_app):
@@ -60,31 +69,61 @@ KINDS = {
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_view_suits_every_kind_of_data(open_app, colour_data, kind):
-    app = open_app(to_query(KINDS[kind])).choose(sizes=True, **{"pace of points": 0})
+    app = open_app(to_query(KINDS[kind])).choose("train", layer_sizes=True)
     run = app.train()
-    assert f"{run.test_accuracy:.2%}" in app.panel("status") and "data:image/png" in app.panel(
-        "glimpse"
-    )
+    assert f"{run.test_accuracy:.2%}" in app.panel("status")
+    assert "data:image/png" in app.panel("preview")
     assert app.open("data").panel("counts")["figure"]["data"][0]["name"].startswith("Training")
+
     app.open("inside")
     for stage in run.model.architecture.stages:
-        for view in VIEWS:
-            assert f'data-pick="{stage.name}:0"' in app.choose(
-                layer=stage.name, inside_view=view
-            ).panel("overview")
+        panels = app.choose("inside", layer=stage.name, view="sums").panels
+        assert isinstance(stage.layer, Dropout) or panels["sums"]["name"] == stage.name
+        panels = app.choose("inside", view="weights").panels
+        assert ("histogram" in panels) == bool(stage.parameters) and "sums" not in panels
+        detail = app.choose("inside", view="excited by").panel("detail")
+        assert "It is dead" in detail or len(picks(detail)) == 12
+    assert "Evidence for" in app.choose("inside", view="why this answer").panel("detail")
+
     app.open("evaluate")
-    for view in "Confusion", "One class", "Mistakes", "Calibration":
-        assert f"{run.test_accuracy:.2%}" in app.choose(evaluate_view=view).panel("summary")
-    assert app.choose(evaluate_view="Map").panel("map")["figure"]["data"]
+    for view, words in {
+        "confusion": "in all",
+        "one class": "False positives",
+        "mistakes": "most confident",
+        "calibration": "calibration error",
+    }.items():
+        assert words in app.choose("evaluate", view=view).panel("right")
+        assert f"{run.test_accuracy:.2%}" in app.panel("summary")
+    assert app.choose("evaluate", view="map").panel("map")["figure"]["data"]
+
     app.open("draw")
     if kind == "points":
-        assert "Draw a digit" in app.press("Switch to reader, the ready-trained network").panel(
-            "answer"
-        )
+        app.press("Switch to reader, the pretrained network")
+        assert "Draw a digit" in app.panel("answer")
         return
     upload(app, "7")
-    for view in "Steps", "Layers", "Disturb", "Teach":
-        assert "Prediction" in app.choose(view=view).panel("answer")
+    for view, words in {"disturb": "network sees", "teach": "network sees", "layers": ""}.items():
+        assert "Prediction" in app.choose("draw", view=view).panel("answer")
+        assert words in app.panel("view") and bool(picks(app.panel("view"))) == bool(words)
+
+
+@pytest.mark.parametrize("data", ["digits", "moons"])
+def test_every_sample_of_a_cell_can_be_reached_and_opened(open_app, data):
+    app = open_app(to_query(small(data={"name": data, "noise": 0.5}, epochs=10)))
+    run = app.train()
+    labels, predicted = splits_of(run.experiment).test.labels, run.test_probabilities.argmax(1)
+    true = np.bincount(labels[labels == predicted]).argmax()
+    wanted = np.flatnonzero((labels == true) & (predicted == true))
+    assert len(wanted) > 40
+
+    first = app.open("evaluate").pick("left-chart", [true, true]).panel("right")
+    assert f"({len(wanted):,} in all)" in first and f"of {len(wanted):,}<" in first
+    last = app.pick("right", picks(first)[-1].rpartition(":")[0] + ":9999").panel("right")
+    assert f"to {len(wanted):,} of {len(wanted):,}" in last
+    least_sure = wanted[run.test_probabilities[wanted, true].argmin()]
+    assert picks(last)[-3] == f"test:{least_sure}"
+    assert "It is labelled" in app.pick("right", picks(last)[-3]).panel("subject")
+    assert app.widget("Sample number").value == least_sure
 
 
 def test_going_back_in_time_shows_the_untrained_network_on_validation(open_app):
@@ -93,10 +132,8 @@ def test_going_back_in_time_shows_the_untrained_network_on_validation(open_app):
     summary = app.open("evaluate").set("Moment in training", 0).panel("summary")
     assert "140 validation samples" in summary and float(summary.split()[2].split("%")[0]) < 30
     assert run.test_accuracy > 0.9
-    assert (
-        len(app.choose(evaluate_view="Map", method="t-SNE").panel("tsne-map")["figure"]["data"])
-        == 10
-    )
+    figure = app.choose("evaluate", view="map", method="tsne").panel("tsne-map")["figure"]
+    assert len(figure["data"]) == 10
 
 
 def test_switching_a_unit_off_shows_the_change_and_leaves_the_run_alone(open_app):
@@ -104,44 +141,66 @@ def test_switching_a_unit_off_shows_the_change_and_leaves_the_run_alone(open_app
     run = app.train()
     paths = set(run.state.weights)
     app.open("inside").set("Switch off", True)
-    assert "Accuracy on 140 validation samples" in app.panel("subject") and "np-off" in app.panel(
-        "overview"
-    )
-    assert set(run.state.weights) == paths
+    assert "Accuracy on 140 validation samples" in app.panel("subject")
+    assert "np-off" in app.panel("overview") and set(run.state.weights) == paths
     assert "np-off" not in app.press("All on").panel("overview")
 
 
+def test_inside_opens_the_very_input_that_draw_shows(open_app):
+    app = upload(open_app().open("draw", view="disturb", turn=30, noise=0.2), "527")
+    for digit in None, "2":
+        if digit:
+            app.open("draw").pick("answer", digit)
+        shown = app.panel("view")
+        subject = app.pick("view", picks(shown)[0]).panel("subject")
+        assert first_image(subject) == first_image(shown)
+
+
+def test_a_photo_stays_on_its_own_page_and_can_be_removed(open_app):
+    app, photo = open_app().open("filters", photo="own"), saved(on_paper(written("7"))).read()
+    assert "stages" in app.set("A photo or scan", ("b.png", photo, "image/png")).panels
+    assert "Draw a digit" in app.open("draw").panel("answer")
+    assert "Prediction: 2" in upload(app, "2").panel("answer")
+    assert "Prediction" not in app.press(r"Remove a\.png").panel("answer")
+
+
 def test_correcting_the_reader_makes_a_fine_tuned_copy(open_app):
-    app = upload(open_app().open("draw"), "7").choose(view="Teach")
-    app.set("That was a", "1").press("Fine-tune a copy")
+    app = upload(open_app().open("draw", view="teach"), "7")
+    app.set("That was a", 1).set("That was a", 2)
+    wrong = picks(app.panel("own-samples"))[1]
+    assert (
+        len(picks(app.pick("own-samples", wrong).pick("own-samples", wrong).panel("own-samples")))
+        == 1
+    )
+    assert wrong in app.press("Put it back").panel("own-samples")
+    app.pick("own-samples", wrong).press("Fine-tune a copy")
     assert "<td>0%</td><td>100%</td>" in app.panel("tuning-report")
-    assert "Prediction: 1" in app.panel("answer") and workspace().run is not lab().reader
+    assert "Prediction: 1" in app.panel("answer") and app.state.run.id != "reader"
     assert "<td>7</td>" in app.set("Also ask", ["reader"]).panel("others")
 
 
 def test_the_filters_page_starts_with_the_classic_example(open_app):
     app = open_app().open("filters")
     assert all(shape in app.panel("stages") for shape in ("130×120×3", "122×112×2", "61×56×2"))
-    for name in photo_filters.FILTERS:
-        assert app.set("Filter", name).panel("sums")["size"] == len(
-            photo_filters.FILTERS[name]()[0]
-        )
-    assert "<td>0.7203</td><td>0.3968</td>" in app.choose(filter_sums="Pooling 5×5 numbers").panel(
-        "pooled-numbers"
+    for name, filters in photo_filters.FILTERS.items():
+        assert app.set("Filter", name).panel("sums")["size"] == [len(filters()[0])] * 2
+    pooled = app.choose("filters", view="numbers").panel("pooled-numbers")
+    assert "<td>0.7203</td><td>0.3968</td>" in pooled
+    assert (
+        "Row 1" in app.set("Filter", "typed").set("A row on each line", "1 x").test.error[0].value
     )
 
 
-def test_the_classic_example_has_the_right_values(script):
-    photo, (kernel, bias) = panels.sample_photo("Pagoda"), photo_filters.random_filters()
+def test_the_classic_example_has_the_right_values(workers):
+    photo, (kernel, bias) = sample_photo("china.jpg"), photo_filters.random_filters()
     assert kernel.shape == (9, 9, 3, 2) and 0.06 < np.abs(kernel).max() <= 243**-0.5
     layers = Conv(filters=2, size=9, activation="sigmoid"), Pool()
-    outputs = panels.apply(photo, layers, {"layer1/kernel": kernel, "layer1/bias": bias})[2]
+    outputs = apply(workers, photo, layers, {"layer1/kernel": kernel, "layer1/bias": bias})[2]
     maps = expit(np.dstack([correlate(photo, kernel[..., n], "valid") for n in range(2)]) + bias)
     np.testing.assert_allclose(outputs["layer1"], maps, atol=1e-5)
-    np.testing.assert_allclose(
-        outputs["layer2"], maps.reshape(61, 2, 56, 2, 2).max((1, 3)), atol=1e-5
-    )
-    pooled = panels.apply(panels.example_numbers(), (Pool(),), {})[2]["layer1"]
-    np.testing.assert_allclose(
-        pooled.ravel(), [0.72032449, 0.39676747, 0.6852195, 0.87811744], rtol=1e-6
-    )
+    pooled = maps.reshape(61, 2, 56, 2, 2).max((1, 3))
+    np.testing.assert_allclose(outputs["layer2"], pooled, atol=1e-5)
+
+    pooled = apply(workers, example_numbers(), (Pool(),), {})[2]["layer1"]
+    expected = [0.72032449, 0.39676747, 0.6852195, 0.87811744]
+    np.testing.assert_allclose(pooled.ravel(), expected, rtol=1e-6)

@@ -7,24 +7,24 @@ from functools import cache
 import streamlit as st
 
 from playground.classroom.classroom import Classroom
-from playground.ui.server import resources as host
+from playground.ui.server import resources
 
 
 def join_link(room: Classroom) -> str:
-    return f"{site()}/join" + (f"?code={room.register.code}" if host.needs_code() else "")
+    return f"{site()}/join" + (f"?code={room.roster.code}" if resources.needs_code() else "")
 
 
 def teacher_link(room: Classroom) -> str:
     # On the teacher's own computer, the key need not cross the network.
-    is_everywhere = host.PUBLIC_URL not in os.environ and _listens_on() == "0.0.0.0"
+    is_everywhere = resources.PUBLIC_URL not in os.environ and _listens_on() == "0.0.0.0"
     start = f"http://localhost:{st.get_option('server.port')}" if is_everywhere else site()
-    return f"{start}/teach?key={room.register.teacher_key}"
+    return f"{start}/teach?key={room.roster.teacher_key}"
 
 
 def site() -> str:
     name = _own_address() if _listens_on() == "0.0.0.0" else _listens_on()
     usual = f"http://{name}:{st.get_option('server.port')}"
-    return os.environ.get(host.PUBLIC_URL, usual).rstrip("/")
+    return os.environ.get(resources.PUBLIC_URL, usual).rstrip("/")
 
 
 def _listens_on() -> str:

@@ -18,12 +18,11 @@ from playground import paths
 from playground.classroom.classroom import Classroom
 from playground.errors import PlaygroundError
 from playground.locale import _
-from playground.ui.server import addresses as links
-from playground.ui.server import operating_system, single_instance
-from playground.ui.server import resources as host
+from playground.ui.server import addresses, operating_system, resources, single_instance
 from playground.ui.server.auth import AuthMiddleware
 from playground.ui.server.downloads import serve_file
 from playground.ui.server.live_feed import serve_feed
+from playground.ui.state.options import Page
 
 
 @asynccontextmanager
@@ -33,42 +32,43 @@ async def lifespan(app: object) -> AsyncIterator[None]:
         if link := single_instance.claim_folder():  # for `streamlit run app.py`
             single_instance.point_to(link, opens_browser=False)
             os._exit(0)
-        workshop, room = host.workshop(), host.room()
+        workers, room = resources.workers(), resources.classroom()
     except PlaygroundError as error:
         print(error, file=sys.stderr, flush=True)
         os._exit(1)  # anything gentler would be reported with a traceback
     _announce(room)
     threading.Thread(target=paths.remove_abandoned_drafts, daemon=True).start()
-    workshop.when_warm(lambda: threading.Thread(target=_import_ahead, daemon=True).start())
+    workers.when_warm(lambda: threading.Thread(target=_import_ahead, daemon=True).start())
     try:
         yield
     finally:
         single_instance.withdraw_link()
-        workshop.close()
+        workers.close()
 
 
 def _announce(room: Classroom | None) -> None:
     if room:
-        link = links.teacher_link(room)
+        link = addresses.teacher_link(room)
         lines = [
-            _("Learners join at:    {link}", link=links.join_link(room)),
+            _("Learners join at:    {link}", link=addresses.join_link(room)),
             _("The teacher's link:  {link}", link=link),
             _("Keep the teacher's link off the projector."),
         ]
     else:
-        link = links.site()
+        link = addresses.site()
         lines = [_("Neural Playground is at {link}", link=link), _("Press Ctrl-C to stop it.")]
     single_instance.publish_link(link)
     print("", *lines, sep="\n  ", end="\n\n", flush=True)
-    if host.OPEN_BROWSER in os.environ:  # in a thread, as some browsers return only when closed
+    if (
+        resources.OPEN_BROWSER in os.environ
+    ):  # in a thread, as some browsers return only when closed
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
 
 def _import_ahead() -> None:
     """What the first page can do without, and the others should not wait for."""
     for module in (
-        "pandas",
-        "playground.data.preprocessing.images",
+        *(f"playground.ui.views.{page}.page" for page in Page if page is not Page.CLASS),
         "sklearn.datasets",
         "sklearn.metrics",
         "scipy.stats",

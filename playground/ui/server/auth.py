@@ -2,8 +2,6 @@
 
 import time
 from collections import defaultdict, deque
-from html import escape
-from string import Template
 from urllib.parse import urlencode, urlsplit
 
 from starlette.concurrency import run_in_threadpool
@@ -13,10 +11,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from playground.classroom.classroom import LONGEST_NICKNAME, TEACHER, Classroom
 from playground.errors import PlaygroundError
+from playground.figures.html import macros
 from playground.limits import limits
-from playground.ui.server import resources as host
-from playground.ui.state.user_state import COOKIE
-from playground.ui.widgets.components import STATIC
+from playground.locale import _
+from playground.ui.server import resources
+from playground.ui.server.resources import COOKIE
 
 LOCAL_NAMES = ("localhost", "127.0.0.1", "[::1]")
 WRONG_CODES_A_MINUTE = 20  # from one address
@@ -24,7 +23,7 @@ MOST_FORM_BYTES = 20_000
 YEAR = 365 * 24 * 3600
 
 
-class Tally:
+class RateCounter:
     """Amounts, by whom they are from, that are forgotten after a while."""
 
     def __init__(self, seconds: float) -> None:
@@ -38,13 +37,13 @@ class Tally:
         amounts = self._amounts.get(who, deque())
         while amounts and amounts[0][0] < time.monotonic() - self._seconds:
             amounts.popleft()
-        return sum(amount for _, amount in amounts)
+        return sum(amount for moment, amount in amounts)
 
 
 class AuthMiddleware:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
-        self._wrong_codes, self._uploads = Tally(60), Tally(3600)
+        self._wrong_codes, self._uploads = RateCounter(60), RateCounter(3600)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer = None if scope["type"] == "lifespan" else await self._answer(scope, receive)
@@ -55,14 +54,14 @@ class AuthMiddleware:
 
     async def _answer(self, scope: Scope, receive: Receive) -> Response | None:
         """None lets the request through."""
-        caller, room = HTTPConnection(scope), host.room()
+        caller, room = HTTPConnection(scope), resources.classroom()
         name = caller.headers.get("host", "localhost")
         # Streamlit would judge a foreign origin too, but by looking up our public address.
         if caller.headers.get("origin", name).split("://")[-1] != name:
-            return PlainTextResponse("Other sites may not call Neural Playground.", 403)
+            return PlainTextResponse(_("Other sites may not call Neural Playground."), 403)
         if room is None:
             is_local = name.lower().rstrip("0123456789").removesuffix(":") in LOCAL_NAMES
-            message = (
+            message = _(
                 "Neural Playground answers only on its own computer, as localhost. "
                 "To let other computers in, start it with --classroom."
             )
@@ -74,13 +73,13 @@ class AuthMiddleware:
         if scope["type"] == "http" and path == "/join":
             request = Request(scope, receive)
             return (
-                _onward(request.query_params.get("to"))
+                _redirect(request.query_params.get("to"))
                 if member
                 else await self._join(request, room)
             )
         if member is None:
             if "text/html" not in caller.headers.get("accept", ""):
-                return PlainTextResponse("Join the class first, at /join.", 401)
+                return PlainTextResponse(_("Join the class first, at /join."), 401)
             wanted = f"{path}?{caller.url.query}".rstrip("?")
             return RedirectResponse(f"/join?{urlencode({'to': wanted})}", 303)
         if scope.get("method") == "PUT":
@@ -91,26 +90,28 @@ class AuthMiddleware:
         if request.method != "POST":
             return _form(dict(request.query_params))
         if _size(request) > MOST_FORM_BYTES:
-            return _form({}, "That is too long. Type just the code and a nickname.", 413)
+            return _form({}, _("That is too long. Type just the code and a nickname."), 413)
         async with request.form() as form:
             values = {name: str(value) for name, value in form.items()}
         address = request.client.host if request.client else ""
-        if host.needs_code():
+        if resources.needs_code():
             if self._wrong_codes.total(address) >= WRONG_CODES_A_MINUTE:
-                return _form(values, "Too many wrong codes. Wait a minute, and try again.", 429)
+                return _form(values, _("Too many wrong codes. Wait a minute, and try again."), 429)
             if not room.is_code(values.get("code", "")):
                 self._wrong_codes.add(address, 1)
-                return _form(values, "That is not this class's code. Check it on the board.", 403)
+                return _form(
+                    values, _("That is not this class's code. Check it on the board."), 403
+                )
         try:
             key = await run_in_threadpool(room.admit, values.get("nickname", ""))
         except PlaygroundError as error:
             return _form(values, str(error), 400)
-        return _with_key(_onward(values.get("to")), key, request)
+        return _with_key(_redirect(values.get("to")), key, request)
 
     def _count_upload(self, caller: HTTPConnection, who: str) -> Response | None:
         size = min(_size(caller), limits().upload_megabytes * 2**20)  # Streamlit stops at that
         if self._uploads.total(who) + size > limits().hourly_upload_bytes:
-            return PlainTextResponse("That is over your uploads for this hour. Try later.", 429)
+            return PlainTextResponse(_("That is over your uploads for this hour. Try later."), 429)
         self._uploads.add(who, size)
         return None
 
@@ -123,13 +124,15 @@ def _size(caller: HTTPConnection) -> int:
 def _teach(caller: HTTPConnection, room: Classroom) -> Response:
     key = caller.query_params.get("key", "")
     if room.member(key) is not TEACHER:
-        return PlainTextResponse("This is not the teacher's link. Copy it from the terminal.", 403)
-    return _with_key(_onward("/class"), key, caller)
+        return PlainTextResponse(
+            _("This is not the teacher's link. Copy it from the terminal."), 403
+        )
+    return _with_key(_redirect("/class"), key, caller)
 
 
-def _onward(to: str | None) -> Response:
+def _redirect(to: str | None) -> Response:
     """Only ever to a page of ours."""
-    page, _, query = (to or "").partition("?")
+    page, _mark, query = (to or "").partition("?")
     page = page if page[:1] == "/" and page[1:].isalpha() and page != "/join" else "/"
     return RedirectResponse(f"{page}?{query}".rstrip("?"), 303)
 
@@ -141,10 +144,6 @@ def _with_key(response: Response, key: str, caller: HTTPConnection) -> Response:
 
 
 def _form(values: dict[str, str], problem: str = "", status: int = 200) -> Response:
-    page = Template((STATIC / "join.html").read_text(encoding="utf-8")).substitute(
-        {name: escape(values.get(name, "")) for name in ("code", "nickname", "to")},
-        problem=escape(problem),
-        code_field="" if host.needs_code() else "hidden disabled",
-        longest=LONGEST_NICKNAME,
-    )
+    typed = (values.get(name, "") for name in ("code", "nickname", "to"))
+    page = macros("join").page(*typed, problem, resources.needs_code(), LONGEST_NICKNAME)
     return HTMLResponse(page, status, {"Cache-Control": "no-store", "X-Frame-Options": "DENY"})

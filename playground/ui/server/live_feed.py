@@ -1,128 +1,140 @@
-"""Pictures that follow a run as it trains.
+"""Keeps an open page true: it sends fresh pictures, or tells the page to draw itself again.
 
-A page hands over a function that makes its pictures. The browser then asks for fresh ones
-directly (static/feed.js), which costs it half as much as rerunning a Streamlit fragment.
+The browser asks directly (static/page.js), which costs it half as much as rerunning a fragment.
 """
 
 import asyncio
-import secrets
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 from weakref import WeakValueDictionary
 
-import streamlit as st
 from anyio import CapacityLimiter, to_thread
 from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 
-from playground.classroom.accounts import Desk
 from playground.errors import PlaygroundError
 from playground.runs.run import Run, Status
-from playground.ui.server import resources as host
-from playground.ui.state.session import Tab
-from playground.ui.state.user_state import COOKIE, on_behalf_of, workspace, workspace_for
-from playground.ui.widgets.components import Content, OnPick, mount, show
+from playground.ui.server import resources
+from playground.ui.state.user_state import UserState
 
-Panels = dict[str, Content]
+Panels = dict[str, Any]  # by key
+News = dict[str, object]
+RERUN: News = {"rerun": True}
 WAIT_SECONDS = 0.8  # for news, before the browser is told that there is none
-LOOK_SECONDS = 0.02
+POLL_SECONDS = 0.02
+SLOW_CHECK_SECONDS = 1
 SHARE_OF_A_CORE = 0.2  # for everyone's pictures together, once there is a crowd
 
-_feeds: WeakValueDictionary[str, "Live"] = WeakValueDictionary()
+feeds: WeakValueDictionary[str, "Feed"] = WeakValueDictionary()  # by the session's token
 _slow_threads = CapacityLimiter(8)  # pictures that wait for a worker must not take every thread
-_asked_at: dict[object, float] = {}  # by person
 
 
-class Live:
-    """One to a page. `draw` also runs outside the page's script, so it must not use Streamlit."""
+@dataclass(eq=False)
+class Pictures:
+    """`draw` runs outside the page's script, so it must not use Streamlit."""
 
-    def __init__(
-        self,
-        draw: Callable[[], Panels] = dict,
-        seconds: float = 1,
-        runs: Sequence[Run] = (),
-        always: bool = False,
-    ) -> None:
-        """It follows `runs`, or else the current run. With `always`, it redraws regardless."""
-        self._draw, self._runs, self._always = draw, runs, always
-        self.workspace, self._token = workspace(), secrets.token_urlsafe()
-        self._tab: Tab = st.session_state.tab
-        self._situation, self._step = self._look()
-        # The page's buttons and notices were drawn before this, and may be out of date already.
-        self._situation = st.session_state.pop("situation", self._situation)
-        self._notices, self._rest_until = st.session_state.notices, 0.0
-        self._threads = _slow_threads if seconds >= 2 else None
-        with st.spinner("Waiting for the network"):  # it appears only after half a second
-            self.panels = draw()
-        _feeds[self._token] = st.session_state.live = self  # the session keeps it alive
-        feed = {"url": f"feed/{self._token}", "seconds": seconds}
-        mount("feed", "feed", feed, on_pick=lambda _: self._tab.catch_up())
+    draw: Callable[[], Panels]
+    runs: Sequence[Run] | None  # whose steps they follow; None to redraw them regardless
+    seconds: float  # between frames, at least
+    _steps_drawn: list[int] | None = None
 
-    def place(self, key: str, on_pick: OnPick = None) -> None:
-        """Show that panel here, if there is one."""
-        if key in self.panels:
-            show(self.panels[key], key, on_pick, edition=self._token)
+    @property
+    def is_behind(self) -> bool:
+        return self.runs is None or self._steps() != self._steps_drawn
 
-    async def news(self) -> dict[str, object]:
-        on_behalf_of.set(self.workspace)
-        note_presence()
-        asked = _asked_at[self.workspace.lab.owner] = time.monotonic()
-        others = sum(moment > asked - 5 for moment in _asked_at.values()) - 1
-        for run in self._runs or filter(None, [self.workspace.run]):
-            run.watched_at = asked
-        while time.monotonic() < max(asked + WAIT_SECONDS, self._rest_until + WAIT_SECONDS):
-            situation, step = self._look()
-            if self._tab.is_behind or (situation, class_news()) != (self._situation, self._notices):
-                return {"rerun": True}
-            if step and not self._step and not self.panels:
-                return {"rerun": True}  # the page was waiting for the run to begin
-            has_news = step != self._step or self._always
-            if has_news and self.panels and time.monotonic() >= self._rest_until:
-                self._step = step
-                return await to_thread.run_sync(self._redraw, others, limiter=self._threads)
-            await asyncio.sleep(LOOK_SECONDS * (1 + min(others, 40) / 4))
+    def frame(self) -> Panels:
+        self._steps_drawn = self._steps()
+        return self.draw()
+
+    def _steps(self) -> list[int]:
+        return [run.step for run in self.runs or ()]
+
+
+@dataclass(eq=False)
+class Feed:
+    """For one drawing of a page. Make it first, so that no change slips in unnoticed."""
+
+    state: UserState
+    edition: int
+    pictures: Pictures | None = None
+    checks: list[Callable[[], bool]] = field(default_factory=list)  # whether it is out of date
+    is_drawn: bool = False
+
+    def __post_init__(self) -> None:
+        self._run = self.state.run
+        self._situation = self._situation_now()
+        self._rest_until, self._checked_at = 0.0, time.monotonic()
+
+    async def news(self) -> News:
+        asked = self.state.last_seen = time.monotonic()
+        others = sum(each.last_seen > asked - 5 for each in list(resources.states.values())) - 1
+        for run in self._runs:
+            self.state.account.runs.note_watching(run)
+
+        while (now := time.monotonic()) < max(asked, self._rest_until) + WAIT_SECONDS:
+            if self.is_drawn:
+                if await self._is_out_of_date():
+                    return RERUN
+                pictures = self.pictures
+                if pictures and pictures.is_behind and now >= self._rest_until:
+                    threads = _slow_threads if pictures.seconds >= 2 else None
+                    return await to_thread.run_sync(self._redraw, pictures, others, limiter=threads)
+            await asyncio.sleep(POLL_SECONDS * (1 + min(others, 40) / 4))
         return {}
 
-    def _redraw(self, others: int) -> dict[str, object]:
+    def finish_drawing(self) -> None:
+        self._rest_until = time.monotonic() + (self.pictures.seconds / 2 if self.pictures else 0)
+        self.is_drawn = True
+
+    @property
+    def _runs(self) -> Sequence[Run]:
+        return (self.pictures and self.pictures.runs) or [run for run in [self._run] if run]
+
+    def _situation_now(self) -> object:
+        """All that the page's buttons and notices depend on. It reads no file."""
+        state, room, run = self.state, resources.classroom(), self._run
+        runs = state.account.runs
+        is_resting = run and run.status is not Status.TRAINING
+        return (
+            state.version,
+            room and (room.notices, state.is_learner or len(room.learners)),
+            [(each.run, each.run.target) for each in runs.active.training],
+            run and (run.status, run.state is None, runs.save_problem(run)),
+            run and is_resting and run.step,
+        )
+
+    async def _is_out_of_date(self) -> bool:
+        if self._situation_now() != self._situation:
+            return True
+        if time.monotonic() < self._checked_at + SLOW_CHECK_SECONDS:
+            return False
+        self._checked_at = time.monotonic()
+        return await to_thread.run_sync(self._has_changed_on_disk)
+
+    def _has_changed_on_disk(self) -> bool:
+        is_stale = self.state.account.runs.is_stale
+        return any(map(is_stale, self._runs)) or any(check() for check in self.checks)
+
+    def _redraw(self, pictures: Pictures, others: int) -> News:
         started = time.thread_time()
         try:
-            panels = self._draw()
+            panels = pictures.frame()
         except PlaygroundError:
-            return {"rerun": True}  # the page will say what is wrong
+            return RERUN  # the page will say what is wrong
         cost = time.thread_time() - started
         self._rest_until = time.monotonic() + min(cost * others / SHARE_OF_A_CORE, 2)
-        return {"panels": panels}
-
-    def _look(self) -> tuple[object, int]:
-        """What the page as a whole depends on, and the step that its pictures depend on."""
-        if self._runs:
-            is_going = any(run.status is Status.TRAINING for run in self._runs)
-            return is_going, sum(run.step + run.is_over for run in self._runs)
-        run = self.workspace.run
-        return situation_of(run), run.step if run else 0
+        return {"panels": panels, "seconds": pictures.seconds}
 
 
-def situation_of(run: Run | None) -> object:
-    if run is None:
-        return None
-    if run.status is Status.TRAINING:
-        return run, run.target
-    return run, run.status, run.step, run.save_problem
-
-
-def note_presence(page: str | None = None) -> None:
-    if isinstance(desk := workspace().lab, Desk):
-        desk.page, desk.seen_at = page or desk.page, time.monotonic()
-
-
-async def serve_feed(request: Request) -> JSONResponse:
-    feed = _feeds.get(request.path_params["token"])
-    is_theirs = feed and feed.workspace is workspace_for(request.cookies.get(COOKIE, ""))
-    news = await feed.news() if feed and is_theirs else {}
+async def serve_feed(request: Request) -> Response:
+    token, key = request.path_params["token"], request.cookies.get(resources.COOKIE, "")
+    feed, news = feeds.get(token), News()
+    if feed is None or feed.state is not resources.state_for(key):
+        news = {"reload": True}  # the server has restarted, or has forgotten this tab
+    elif request.query_params.get("edition") == str(feed.edition):
+        news = await feed.news()
+        if feeds.get(token) is not feed:  # the page has been drawn again meanwhile
+            news = {}
     return JSONResponse(news, headers={"Cache-Control": "no-store"})
-
-
-def class_news() -> object:
-    """It changes when the teacher has something to tell; and for the teacher, when people join."""
-    room = host.room()
-    return room and (room.notices, workspace().is_learner or len(room.learners))

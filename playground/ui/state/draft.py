@@ -1,77 +1,111 @@
-"""The experiment being edited. Each tab has its own, and the page's address holds it."""
+"""Actions on the draft, which is the experiment on the Train page. Each can be undone."""
 
-from urllib.parse import urlencode
-
-import streamlit as st
+from collections.abc import Callable
 
 from playground.data import sizing
 from playground.data.catalog import data_set
 from playground.errors import PlaygroundError
-from playground.experiment import Data, Experiment, serialization
+from playground.experiment import Experiment
 from playground.experiment.recipes import DEFAULT, recipes
-from playground.ui.state.user_state import lab, workspace
-from playground.ui.widgets.components import mount, plain
+from playground.ui.state.options import Page, RunOptions
+from playground.ui.state.user_state import Selection, UserState
 
 
-def current() -> Experiment:
-    return st.session_state.setdefault("draft", workspace().kept.draft)
-
-
-def replace(experiment: Experiment) -> None:
-    experiment = lab().with_own_data(experiment)
-    data_set(experiment.data)  # refuses an unknown name
-    st.session_state.draft = workspace().kept.draft = experiment
-
-
-def change(section: str, **changes: object) -> None:
-    replace(current().with_settings(section, **changes))
-
-
-def use_data(name: str) -> None:
-    """Other data keeps the network, unless that is for images and the data is not, or back."""
-    before = current()
-    source, after = lab().data_sets()[name], before
-    if source.is_image != data_set(before.data).is_image:
-        after = recipes()[DEFAULT if source.is_image else "spirals"].experiment
-    usual_size = data_set(after.data).size
-    after = after.changed(data=Data(name=name, validation_share=after.data.validation_share))
-    if source.stored_at or not 0.5 < source.size / usual_size < 2:
-        after = _scaled(after, source.size)
-    if (after.layers, after.training) != (before.layers, before.training):
-        st.toast("The settings have changed to suit this data.")
-    replace(after)
-
-
-def validation_share_for(size: int) -> float:
-    return 0.2 if size < 10_000 else 0.05
-
-
-def _scaled(experiment: Experiment, size: int) -> Experiment:
-    """Three epochs teach nothing on fifty samples, and 150 take an hour on 60,000."""
-    batch_size = 16 if size < 300 else 32 if size < 10_000 else 128
-    experiment = experiment.with_settings("data", validation_share=validation_share_for(size))
-    experiment = experiment.with_settings("training", batch_size=batch_size)
-    epochs = round(1200 / sizing.steps_per_epoch(experiment))
-    return experiment.with_settings("training", epochs=min(max(epochs, 3), 150))
-
-
-def problem() -> PlaygroundError | None:
+def problem(state: UserState) -> PlaygroundError | None:
     """Why the draft cannot be trained, if it cannot."""
     try:
-        sizing.check(current())
+        sizing.check(state.draft)
     except PlaygroundError as error:
         return error
     return None
 
 
-def follow_address(page: str) -> None:
-    """Take the draft from the link that opened this tab; from then on, keep the link up to date."""
-    query = st.query_params.to_dict()
-    if "draft" not in st.session_state and serialization.is_experiment(query):
+def replace(state: UserState, experiment: Experiment) -> None:
+    experiment = state.account.datasets.resolved(experiment)
+    data_set(experiment.data)  # refuses an unknown name
+    select(state, Selection(experiment, state.selection.value.run))
+
+
+def open_experiment(state: UserState, experiment: Experiment) -> Page:
+    replace(state, experiment)
+    return Page.TRAIN
+
+
+def use_recipe(state: UserState, name: str) -> None:
+    replace(state, recipes()[name].experiment)
+
+
+def choose_run(state: UserState, id: str) -> None:
+    """Its settings become the draft."""
+    select(state, Selection(state.account.runs.open(id).settings, id))
+
+
+def select(state: UserState, new: Selection) -> None:
+    before = state.selection.value
+    if new.draft == before.draft:
+        state.selection.value = new  # nothing is lost, so there is nothing to undo
+    else:
+        state.selection.set(new)
+    _after_leaving(state, before)
+
+
+def change(state: UserState, section: str, name: str, value: object) -> None:
+    edited = state.draft.with_settings(section, **{name: value})
+    _with_live_rate(state, lambda: replace(state, edited))
+
+
+def undo(state: UserState) -> None:
+    _travel(state, state.selection.undo)
+
+
+def redo(state: UserState) -> None:
+    _travel(state, state.selection.redo)
+
+
+def ensure_data(state: UserState) -> None:
+    """Data can be deleted by this person, by another program or by hand."""
+    if _is_gone(state.draft):
+        forget_missing_data(state)
+        earlier = state.selection.past or [Selection(recipes()[DEFAULT].experiment, None)]
+        state.selection.value = earlier.pop()
+
+
+def forget_missing_data(state: UserState) -> None:
+    state.selection.forget(lambda each: _is_gone(each.draft))
+    state.last_drafts = {name: e for name, e in state.last_drafts.items() if not _is_gone(e)}
+
+
+def _is_gone(experiment: Experiment) -> bool:
+    try:
+        data_set(experiment.data)
+    except PlaygroundError:
+        return True
+    return False
+
+
+def _travel(state: UserState, move: Callable[[], None]) -> None:
+    forget_missing_data(state)
+    before = state.selection.value
+    _with_live_rate(state, move)
+    _after_leaving(state, before)
+
+
+def _with_live_rate(state: UserState, edit: Callable[[], None]) -> None:
+    """The learning rate is the one setting that a run takes up while it goes."""
+    run = state.run_of_draft
+    edit()
+    rate = state.draft.training.learning_rate
+    if run is None or run is not state.run or rate == run.phase.learning_rate:
+        return
+    if state.draft == run.settings.with_settings("training", learning_rate=rate):
         try:
-            replace(serialization.from_query(query))
-        except PlaygroundError as error:
-            st.error(f"This link is damaged, so it was not opened. {plain(str(error))}")
-    mount(
-        "address", "address", {"query": urlencode(serialization.to_query(current())), "page": page}
-    )
+            state.account.runs.command(run.id, lambda driver: driver.set_learning_rate(rate))
+        except PlaygroundError:
+            return  # another program trains it, so the page now shows a new experiment
+
+
+def _after_leaving(state: UserState, before: Selection) -> None:
+    state.last_drafts.pop(before.draft.data.name, None)
+    state.last_drafts[before.draft.data.name] = before.draft
+    if before.run != state.selection.value.run:
+        state.options.run = RunOptions()

@@ -1,30 +1,54 @@
-"""A person's tabs share one workspace. So when they act in one, the others are drawn again."""
+"""One browser tab: whose state it shows, and the actions that its widgets have asked for."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import secrets
+import threading
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
-from playground.ui.state.user_state import Workspace
+from playground.errors import PlaygroundError
+from playground.locale import Message
+from playground.ui.state.options import ClassView, Page
+from playground.ui.state.user_state import UserState
+
+T = TypeVar("T")
+# It reads the state when it runs. It may return a page to go to, or something to tell the user.
+Action = Callable[[], Page | Message | None]
 
 
-class Tab:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._actions_seen = workspace, 0
-        self._is_catching_up = True
+@dataclass(eq=False)
+class Session:
+    state: UserState
+    token: str = field(default_factory=lambda: secrets.token_urlsafe(12))
+    class_view: ClassView = ClassView.JOIN  # for each tab, so that a projector's can stay on Join
 
-    @property
-    def is_behind(self) -> bool:
-        return self._workspace.actions > self._actions_seen
+    edits: deque[Action] = field(default_factory=deque)
+    clicks: deque[Action] = field(default_factory=deque)
+    outcomes: deque[Page | Message | PlaygroundError] = field(default_factory=deque)
+    _performing: threading.Lock = field(default_factory=threading.Lock)
+    _memos: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
-    def catch_up(self) -> None:
-        """The next drawing is none of the user's doing, or two tabs would set each other off."""
-        self._is_catching_up = True
+    def perform_actions(self) -> None:
+        """Edits come first, so that a click sees what was typed just before it."""
+        with self._performing:
+            while queue := self.edits or self.clicks:
+                try:
+                    outcome: Any = queue.popleft()()
+                except PlaygroundError as error:
+                    outcome = error
+                    self.clicks.clear()  # they counted on what has just been refused
+                finally:
+                    self.state.version += 1
+                if isinstance(outcome, Page | Message | PlaygroundError):
+                    self.outcomes.append(outcome)
 
-    @contextmanager
-    def being_drawn(self) -> Iterator[None]:
-        self._actions_seen = self._workspace.actions
-        is_action, self._is_catching_up = not self._is_catching_up, False
-        try:
-            yield
-        finally:
-            self._actions_seen += is_action
-            self._workspace.actions += is_action
+    def memo(self, name: str, key: object, compute: Callable[[], T]) -> T:
+        """The latest result of some slow work, until its key changes."""
+        if self.recall(name, key) is None:
+            self._memos[name] = key, compute()
+        return self._memos[name][1]
+
+    def recall(self, name: str, key: object) -> Any:
+        known_key, value = self._memos.get(name, (None, None))
+        return value if known_key == key else None

@@ -1,89 +1,119 @@
-"""What a person has made besides runs and data sets, and the file that keeps it."""
+"""A person's state as one file, workspace.npz. docs/formats.md describes it."""
 
 import json
 import logging
+import shutil
+import threading
 import time
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from playground.data.catalog import data_set
+from playground.classroom.roster import Member
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
-from playground.experiment.recipes import DEFAULT, recipes
+from playground.locale import Message
 from playground.paths import replacing
-from playground.runs.store import DAMAGE
+from playground.runs.account import Account
+from playground.runs.checkpoints import DAMAGE
+from playground.ui.state.options import PageOptions
+from playground.ui.state.undo import Undoable
+from playground.ui.state.user_state import Sample, Selection, UserState
 
 FORMAT = 1
 FILE = "workspace.npz"
-Labelled = list[tuple[np.ndarray, Any]]
+About = dict[str, Any]
+_locks = [threading.Lock() for _ in range(16)]  # shared out, so that a class seldom queues
 
 
-@dataclass
-class Belongings:
-    draft: Experiment = field(default_factory=lambda: recipes()[DEFAULT].experiment)
-    run: str | None = None  # the id of the one that the pages show
-    handouts_seen: int = 0
-    strokes: list[dict[str, Any]] = field(default_factory=list)  # on the pad
-    corrections: dict[str, Labelled] = field(default_factory=dict)  # by data set
-    sketches: Labelled = field(default_factory=list)  # data in the making
-    clicks: list[Labelled] = field(default_factory=list)
-    _written: str = ""
+def load(account: Account, member: Member | None = None) -> UserState:
+    """A part that is damaged costs only itself, and a copy of the file is set aside."""
+    state, path, faults = UserState(account, member), account.folder / FILE, []
 
-    @classmethod
-    def read(cls, folder: Path) -> "Belongings":
-        if not (path := folder / FILE).exists():
-            return cls()
+    def attempt(read: Callable[..., object], *arguments: object) -> None:
         try:
-            with np.load(path, allow_pickle=False) as file:
-                return cls._of(json.loads(file["about"].tobytes()), file)
-        except (*DAMAGE, PlaygroundError):
-            aside = path.replace(path.with_name(f"unreadable-{int(time.time())}-{FILE}"))
-            logging.getLogger(__name__).warning("Could not read %s, so it is now %s", FILE, aside)
-            return cls()
+            read(*arguments)
+        except (*DAMAGE, PlaygroundError) as error:
+            faults.append(error)
 
-    def write(self, folder: Path) -> None:
-        """Only if something has changed, since this is called after every click."""
-        groups = {
-            "sketches": self.sketches,
-            **{f"corrections/{name}": each for name, each in self.corrections.items()},
-            **{f"clicks/{number}": each for number, each in enumerate(self.clicks)},
-        }
-        plain = {name: getattr(self, name) for name in ("run", "handouts_seen", "strokes")}
-        labels = {name: [label for _, label in each] for name, each in groups.items() if each}
-        about = json.dumps(
-            {"format": FORMAT, "draft": self.draft.model_dump(), **plain, "labels": labels}
-        )
-        if about == self._written:
+    def read_file() -> None:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+            about = json.loads(arrays["about"].tobytes())
+            if about["format"] != FORMAT:
+                raise ValueError(about["format"])
+            for read in _read_pad, _read_selection, _read_options:
+                attempt(read, state, about)
+            for name, labels in about["labels"].items():
+                attempt(_read_samples, state, name, labels, arrays)
+
+    if path.exists():
+        attempt(read_file)
+    elif newest := account.runs.listing(1):  # made by a command or a notebook
+        state.selection.value = Selection(state.draft, newest[0].id)
+    if faults:
+        aside = path.with_name(f"unreadable-{int(time.time())}-{FILE}")
+        attempt(shutil.copy, path, aside)
+        logging.getLogger(__name__).warning("Could not read all of %s. A copy is %s", FILE, aside)
+        state.version += 1  # so that it is written again, whole
+    return state
+
+
+def save(state: UserState) -> None:
+    with _locks[hash(state.account.owner) % len(_locks)]:
+        if (version := state.version) == state.saved_version:
             return
-        arrays: dict[str, Any] = {name: [inputs for inputs, _ in groups[name]] for name in labels}
+        about, arrays = _contents(state)
         try:
-            with replacing(folder / FILE) as draft, draft.open("wb") as file:
-                np.savez(file, about=np.frombuffer(about.encode(), np.uint8), **arrays)
-        except OSError:
-            return  # the next click tries again, and a run's status line reports a full disk
-        self._written = about
+            with replacing(state.account.folder / FILE) as draft, draft.open("wb") as file:
+                np.savez(file, about=np.frombuffer(json.dumps(about).encode(), np.uint8), **arrays)
+        except OSError as error:
+            state.save_problem = Message(
+                "Your settings and drawings are not saved ({reason}). Free some disk space.",
+                reason=error.strerror,
+            )
+        else:
+            state.saved_version, state.save_problem = version, None
 
-    @classmethod
-    def _of(cls, about: dict[str, Any], arrays: Any) -> "Belongings":
-        if about["format"] != FORMAT:
-            raise ValueError(about["format"])
-        kept = cls(run=about["run"], handouts_seen=about["handouts_seen"], strokes=about["strokes"])
-        for name, labels in about["labels"].items():
-            kind, _, key = name.partition("/")
-            samples = list(zip(arrays[name], labels, strict=True))
-            if kind == "sketches":
-                kept.sketches = samples
-            elif kind == "clicks":
-                kept.clicks.append(samples)
-            else:
-                kept.corrections[key] = samples
-        try:
-            draft = Experiment.parse(about["draft"])
-            data_set(draft.data)
-        except PlaygroundError:
-            return kept  # its data is gone, and the drawings are still good
-        kept.draft = draft
-        return kept
+
+def _contents(state: UserState) -> tuple[About, dict[str, Any]]:
+    lists = {"sketches": state.sketches, "clicks/0": state.points}
+    lists |= {f"corrections/{name}": each for name, each in list(state.corrections.items())}
+    groups = {name: each.value for name, each in lists.items() if each.value}
+    about = {
+        "format": FORMAT,
+        "draft": state.draft.model_dump(),
+        "run": state.selection.value.run,
+        "undo": [(draft.model_dump(), run) for draft, run in state.selection.past],
+        "last_drafts": [each.model_dump() for each in list(state.last_drafts.values())],
+        "options": state.options.model_dump(mode="json", exclude_defaults=True),
+        "handouts_seen": state.handouts_seen,
+        "strokes": state.strokes,
+        "labels": {name: [each.label for each in group] for name, group in groups.items()},
+    }
+    return about, {name: [each.inputs for each in group] for name, group in groups.items()}
+
+
+def _read_pad(state: UserState, about: About) -> None:
+    state.strokes, state.handouts_seen = about["strokes"], about["handouts_seen"]
+
+
+def _read_selection(state: UserState, about: About) -> None:
+    state.selection = Undoable(Selection(Experiment.parse(about["draft"]), about["run"]))
+    earlier = about.get("undo", ())
+    state.selection.past = [Selection(Experiment.parse(draft), run) for draft, run in earlier]
+    drafts = map(Experiment.parse, about.get("last_drafts", ()))
+    state.last_drafts = {each.data.name: each for each in drafts}
+
+
+def _read_options(state: UserState, about: About) -> None:
+    state.options = PageOptions.model_validate(about.get("options", {}))
+
+
+def _read_samples(state: UserState, name: str, labels: list[Any], arrays: Any) -> None:
+    samples = tuple(Sample(*each) for each in zip(arrays[name], labels, strict=True))
+    kind, _, key = name.partition("/")
+    if kind == "corrections":
+        state.corrections[key].value = samples
+    else:
+        (state.sketches if kind == "sketches" else state.points).value += samples

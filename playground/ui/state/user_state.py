@@ -1,110 +1,128 @@
-"""What one person has in hand. It lives in the server, so that it survives a reload."""
+"""One person's state. All their tabs show it, and it outlives a reload or a restart."""
 
-import threading
-from contextvars import ContextVar
+import math
+import secrets
+import time
+from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import streamlit as st
 
-from playground import paths
 from playground.classroom.classroom import TEACHER
 from playground.classroom.roster import Member
 from playground.errors import PlaygroundError
+from playground.experiment import Experiment
+from playground.experiment.recipes import DEFAULT, recipes
+from playground.locale import Message
+from playground.runs.account import Account
 from playground.runs.run import Run
-from playground.runs.user_runs import Lab
-from playground.ui.server import resources as host
-from playground.ui.state.storage import Belongings
+from playground.ui.state.options import Page, PageOptions
+from playground.ui.state.undo import Undoable
 
 if TYPE_CHECKING:
-    from playground.ui.state.picture import Picture
+    from playground.ui.state.picture import Picture  # SciPy is slow to import
 
-COOKIE = "playground-key"
+AWAY_AFTER_SECONDS = 60
+Stroke = dict[str, Any]  # as the pad reports it
+
+
+class Selection(NamedTuple):
+    draft: Experiment  # the settings on the Train page
+    run: str | None  # the id of the run that the pages show
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
-    """An input for Inside to look at."""
+class Sample:
+    """One that the user made or chose."""
 
-    data: str  # the name of the data set that it suits
-    pixels: np.ndarray
-    label: int | None
+    inputs: np.ndarray
+    label: Any  # a class's name, or its number
+    id: str = field(default_factory=lambda: secrets.token_hex(4))
+
+
+SampleList = Undoable[tuple[Sample, ...]]
+
+
+class TuningReport(NamedTuple):
+    """Accuracies before and after fine-tuning."""
+
+    samples: int
+    on_own: tuple[float, float]
+    on_test: tuple[float | None, float | None]
+
+
+def no_samples() -> SampleList:
+    return Undoable(())
+
+
+def first_selection() -> Undoable[Selection]:
+    return Undoable(Selection(recipes()[DEFAULT].experiment, None))
 
 
 @dataclass(eq=False)
-class Workspace:
-    lab: Lab
-    member: Member | None  # in a class
-    kept: Belongings  # the part that also survives a restart
-    run: Run | None = None  # the one that the pages show
-    choices: dict[str, Any] = field(default_factory=dict)  # of view options, by widget key
+class UserState:
+    account: Account
+    member: Member | None = None  # in a class
+
+    # storage.py saves these.
+    selection: Undoable[Selection] = field(default_factory=first_selection)
+    last_drafts: dict[str, Experiment] = field(default_factory=dict)  # by data set, oldest first
+    options: PageOptions = field(default_factory=PageOptions)
+    handouts_seen: int = 0
+    strokes: list[Stroke] = field(default_factory=list)
+    corrections: dict[str, SampleList] = field(default_factory=lambda: defaultdict(no_samples))
+    sketches: SampleList = field(default_factory=no_samples)
+    points: SampleList = field(default_factory=no_samples)
+
+    # These last until the server ends. Photos are never stored.
     photo: "Picture | None" = None
-    subject: Subject | None = None  # the sample that was last clicked
-    tuning_reports: dict[str, list[tuple[str, ...]]] = field(default_factory=dict)  # by run
-    actions: int = 0  # a count, by which a tab knows that another has been used
-    _drawing: "tuple[object, Picture] | None" = None
+    filter_photo: "Picture | None" = None
+    chosen_sample: tuple[str, Sample] | None = None  # with the name of its data set
+    tuning_reports: dict[str, TuningReport] = field(default_factory=dict)  # by run
+    version: int = 0  # counts actions, so that a tab knows when it is behind
+    saved_version: int = 0
+    save_problem: Message | None = None
+    last_page: Page | None = None
+    last_seen: float = -math.inf
+    _drawing: "tuple[list[Stroke], Picture] | None" = None
+
+    @property
+    def draft(self) -> Experiment:
+        return self.selection.value.draft
+
+    @property
+    def run(self) -> Run | None:
+        """None too if it has been deleted or cannot be opened, which the Runs page shows."""
+        id = self.selection.value.run
+        try:
+            return self.account.runs.open(id) if id else None
+        except PlaygroundError:
+            return None
+
+    @property
+    def run_of_draft(self) -> Run | None:
+        """The current run, for as long as the Train page shows its settings."""
+        return run if (run := self.run) and run.settings == self.draft else None
+
+    @property
+    def run_or_reader(self) -> Run:
+        return self.run or self.account.workers.reader
 
     @property
     def is_learner(self) -> bool:
         return self.member not in (None, TEACHER)
 
     @property
+    def whereabouts(self) -> Page | None:
+        return self.last_page if time.monotonic() < self.last_seen + AWAY_AFTER_SECONDS else None
+
+    @property
     def drawing(self) -> "Picture | None":
-        if not (strokes := self.kept.strokes):
+        if not (strokes := self.strokes):
             return None
-        from playground.ui.state.picture import Picture  # SciPy is slow to import
+        from playground.ui.state.picture import Picture
 
         if self._drawing is None or self._drawing[0] is not strokes:
             self._drawing = strokes, Picture.drawn(strokes)
         return self._drawing[1]
-
-    @property
-    def picture(self) -> "Picture | None":
-        is_drawing = self.choices.get("picture-source", "Draw") == "Draw"
-        return self.drawing if is_drawing else self.photo
-
-    def save(self) -> None:
-        self.kept.run = self.run.id if self.run else None
-        if self.member is None or self.lab.folder.exists():  # or they have left the class
-            self.kept.write(self.lab.folder)
-
-
-on_behalf_of: ContextVar[Workspace] = ContextVar("workspace")  # for work outside a page's script
-workspaces: dict[str, Workspace] = {}
-_opening = threading.Lock()
-
-
-def workspace() -> Workspace:
-    """Of the person whose page is being drawn."""
-    return on_behalf_of.get(None) or workspace_for(st.context.cookies.get(COOKIE, ""))
-
-
-def lab() -> Lab:
-    return workspace().lab
-
-
-def workspace_for(key: str) -> Workspace:
-    """Outside a class there is just one, and every browser on this computer shares it."""
-    room = host.room()
-    member = room.member(key) if room else None
-    if room and member is None:
-        raise PlaygroundError("You are no longer in this class. Reload the page to join again.")
-    id = member.id if member else ""
-    if known := workspaces.get(id):  # without waiting while someone else's is read from disk
-        return known
-    with _opening:
-        if id not in workspaces:
-            own = room.desk(member) if room and member else Lab(host.workshop(), paths.folder())
-            workspaces[id] = _opened(own, member)
-        return workspaces[id]
-
-
-def _opened(own: Lab, member: Member | None) -> Workspace:
-    kept, run = Belongings.read(own.folder), None
-    try:
-        if id := kept.run or next((each.id for each in own.store.summaries(1)), None):
-            run = own.run(id)
-    except PlaygroundError:
-        run = None  # deleted or damaged, which the Runs page shows
-    return Workspace(own, member, kept, run)

@@ -1,1 +1,1 @@
-"""A module or a folder for each page."""
+"""A folder for each page. Its page.py has `show`, which is handed the tab's session."""

@@ -1,48 +1,127 @@
-"""What every page has around it."""
+"""What every page has around it: actions first, then saving, notices and the live feed."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from importlib import import_module
+from urllib.parse import urlencode
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from playground.errors import PlaygroundError
-from playground.ui.server.live_feed import Live, class_news, note_presence
-from playground.ui.state import draft
-from playground.ui.state.session import Tab
-from playground.ui.state.user_state import on_behalf_of, workspace
-from playground.ui.widgets import class_notices as notices
-from playground.ui.widgets.components import STATIC, plain
+from playground.experiment import serialization
+from playground.limits import in_classroom
+from playground.locale import _
+from playground.ui.server import resources
+from playground.ui.state import draft, storage
+from playground.ui.state.options import ClassView, Page
+from playground.ui.state.session import Session
+from playground.ui.state.user_state import UserState
+from playground.ui.widgets import class_notices
+from playground.ui.widgets.components import STATIC, mount, plain
+from playground.ui.widgets.live import open_feed
+
+_saving = ThreadPoolExecutor(4, thread_name_prefix="saving")  # while the page is being drawn
 
 
-def show(page: StreamlitPage) -> None:
+def main() -> None:
     st.set_page_config(page_title="Neural Playground", page_icon=STATIC / "icon.svg", layout="wide")
     st.html(STATIC / "style.css")
-    space = workspace()
-    if st.session_state.setdefault("owner", space.member) != space.member:
-        st.session_state.clear()  # this tab was someone else's, before the browser's key changed
-    token = on_behalf_of.set(space)  # once the script has been told to stop, st.context is gone
+    # No icons: Streamlit would fetch the open page's from Google, for the browser's tab.
+    pages = {
+        page: st.Page(partial(_draw, page), title=str(page.label), url_path=page.value)
+        for page in Page
+        if page is not Page.CLASS or in_classroom()
+    }
+    current = st.navigation(list(pages.values()), position="top")
+    notices = st.container(key="notices")  # always there, so that a notice shifts nothing below
     try:
-        with st.session_state.setdefault("tab", Tab(space)).being_drawn():
-            _draw(page)
+        session = _session()
+    except PlaygroundError as error:
+        notices.error(plain(error))
+        return
+    state, page = session.state, next(each for each in pages if pages[each] is current)
+
+    if session.edits or session.clicks:
+        with notices, st.spinner(_("Working")):  # it appears only after half a second
+            session.perform_actions()
+    saved = _saving.submit(storage.save, state)
+    _deliver_outcomes(session, pages, page)
+    draft.ensure_data(state)
+    state.last_page = page
+
+    feed = open_feed()
+    try:
+        _mount_page_script(session, page, feed.edition)
+        if (classroom := resources.classroom()) and state.is_learner:
+            with notices:
+                class_notices.notices(state, classroom, page)
+        current.run()
     finally:
-        on_behalf_of.reset(token)
-        space.save()
-
-
-def _draw(page: StreamlitPage) -> None:
-    note_presence(page.title)
-    st.session_state.notices = class_news()
-    st.session_state.pop("situation", None)
-    with st.container():  # always there, so that a message in it does not shift the page below
-        draft.follow_address(page.title)
-        notices.from_the_teacher(page.title)
-    before = st.session_state.get("live")
-    page.run()
-    if st.session_state.get("live") is before:
-        Live()  # a page with no live pictures must still hear of other tabs, and of the teacher
+        feed.finish_drawing()
+    saved.result()
+    if state.save_problem:
+        notices.warning(plain(state.save_problem))
 
 
 def show_error(error: Exception) -> bool:
-    if isinstance(error, PlaygroundError):
-        st.error(plain(str(error)))
-    else:
-        st.error("Something went wrong on this page. Your runs are safe. The terminal has details.")
+    st.error(_("Something went wrong on this page. Your runs are safe. The terminal has details."))
     return True
+
+
+def _draw(page: Page) -> None:
+    # On first use, since some pages need libraries that take a second to import.
+    name = "classroom" if page is Page.CLASS else page.value
+    try:
+        import_module(f"playground.ui.views.{name}.page").show(st.session_state.session)
+    except PlaygroundError as error:
+        st.error(plain(error))
+
+
+def _session() -> Session:
+    state = resources.state_for(st.context.cookies.get(resources.COOKIE, ""))
+    session: Session | None = st.session_state.get("session")
+    if session is None or session.state is not state:  # or the browser's key has changed
+        st.session_state.clear()
+        session = st.session_state.session = Session(state)
+        query = st.query_params.to_dict()
+        session.class_view = next((v for v in ClassView if v == query.get("view")), ClassView.JOIN)
+        if serialization.is_experiment(query) and not _has_reconnected():
+            session.edits.append(partial(_open_link, state, query))
+    return session
+
+
+def _has_reconnected() -> bool:
+    """Such a tab sends the address that it was first loaded with, and its last session's id."""
+    return len(st.context.headers.get("Sec-WebSocket-Protocol", "").split(",")) > 2
+
+
+def _open_link(state: UserState, query: Mapping[str, str]) -> None:
+    try:
+        draft.replace(state, serialization.from_query(query))
+    except PlaygroundError as error:
+        raise PlaygroundError("This link was not opened. {reason}", reason=error.message) from None
+
+
+def _deliver_outcomes(session: Session, pages: Mapping[Page, StreamlitPage], here: Page) -> None:
+    while session.outcomes:
+        outcome = session.outcomes.popleft()
+        if isinstance(outcome, Page):
+            if outcome is not here:
+                st.switch_page(pages[outcome])
+        elif isinstance(outcome, PlaygroundError):
+            st.toast(plain(outcome), icon=":material/error:", duration="long")
+        else:
+            st.toast(plain(outcome))
+
+
+def _mount_page_script(session: Session, page: Page, edition: int) -> None:
+    own = {"view": session.class_view.value} if page is Page.CLASS else {}
+    data = {
+        "url": f"feed/{session.token}?edition={edition}",
+        "query": urlencode(own | serialization.to_query(session.state.draft)),
+        "tabQuery": f"?{urlencode(own)}",
+        "offline": _("The server does not answer, so this page may be out of date."),
+    }
+    mount("page", "page", data)

@@ -3,46 +3,43 @@
 import streamlit as st
 
 from playground.classroom.challenge import Challenge
+from playground.classroom.classroom import Classroom
 from playground.errors import PlaygroundError
-from playground.experiment import Experiment
-from playground.ui.server import resources as host
+from playground.locale import Message, _
+from playground.runs.run import name_for
 from playground.ui.state import draft
-from playground.ui.state.user_state import workspace
+from playground.ui.state.options import Page
+from playground.ui.state.user_state import UserState
 from playground.ui.widgets.components import plain
+from playground.ui.widgets.controls import button
 
 
-def from_the_teacher(page: str) -> None:
-    room, space = host.room(), workspace()
-    if room is None or not space.is_learner:
-        return
-    if space.kept.handouts_seen < len(handouts := room.register.handouts):
+def notices(state: UserState, classroom: Classroom, page: Page) -> None:
+    if state.handouts_seen < (count := len(classroom.roster.handouts)):
         with st.container(horizontal=True, vertical_alignment="center", key="handout"):
-            name = plain(handouts[-1].name)
-            st.markdown(f"**The teacher has handed out an experiment:** {name}", width="stretch")
-            is_taken = st.button("Take it", type="primary", help="It replaces your own settings.")
-            if st.button("Not now") or is_taken:
-                space.kept.handouts_seen = len(handouts)
-                if is_taken:
-                    take(handouts[-1])
-                st.rerun()
-    if page == "Train" and room.challenge and room.challenge.is_open:
-        _challenge(room.challenge)
+            name = plain(name_for(classroom.roster.handouts[-1]))
+            text = _("**The teacher has handed out an experiment:** {name}", name=name)
+            st.markdown(text, width="stretch")
+            why = _("It replaces your own settings. Undo brings them back.")
+            button(_("Take it"), take_handout, state, classroom, count, type="primary", help=why)
+            button(_("Not now"), setattr, state, "handouts_seen", count)
+    if page is Page.TRAIN and (challenge := classroom.open_challenge):
+        _challenge(state, challenge)
 
 
-def take(experiment: Experiment) -> None:
-    draft.replace(experiment)
-    st.switch_page("pages/train.py")
+def take_handout(state: UserState, classroom: Classroom, number: int) -> Page:
+    state.handouts_seen = max(state.handouts_seen, number)
+    return draft.open_experiment(state, classroom.roster.handouts[number - 1])
 
 
-def _challenge(challenge: Challenge) -> None:
+def _challenge(state: UserState, challenge: Challenge) -> None:
     try:
-        objection = challenge.objection(draft.current())
+        verdict = challenge.objection(state.draft) or Message("This network counts.")
     except PlaygroundError:
-        objection = "it cannot be built"
-    verdict = f"This network would not count: {objection}." if objection else "This network counts."
+        verdict = Message("This network would not count: it cannot be built.")
     with st.container(horizontal=True, vertical_alignment="center", key="challenge"):
-        st.markdown(f"**Challenge.** {plain(challenge.title)}. {verdict}", width="stretch")
-        if not challenge.shares_splits_with(draft.current()):
-            st.button("Start on the challenge", on_click=draft.replace, args=(challenge.start,))
-        if st.button("Leaderboard"):
-            st.switch_page("pages/class.py")
+        words = {"title": plain(challenge.title), "verdict": verdict}
+        st.markdown(_("**Challenge.** {title}. {verdict}", **words), width="stretch")
+        if not challenge.shares_splits_with(state.draft):
+            button(_("Start on the challenge"), draft.open_experiment, state, challenge.start)
+        button(_("Leaderboard"), Page, Page.CLASS)

@@ -1,123 +1,157 @@
-"""Controls: for a setting, from its declaration; and for view options that are remembered."""
+"""Buttons, which send actions, and inputs, which are bound to the state and return its value."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
 
-import numpy as np
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from playground.errors import PlaygroundError
-from playground.experiment.settings import OneOf, Settings, Usual
-from playground.ui.state.user_state import workspace
+from playground.locale import Text, _
+from playground.ui.widgets.binding import Binding, bind, send
 from playground.ui.widgets.components import plain
 
-AS_A_SWITCH: dict[str, Any] = {"required": True, "wrap": True, "label_visibility": "collapsed"}
+T = TypeVar("T")
 
 
-def act(action: Callable[..., object], *arguments: object) -> None:
-    """Do what a button stands for. If it is refused, say why, and leave the page as it is."""
-    try:
-        action(*arguments)
-    except PlaygroundError as error:
-        st.toast(plain(str(error)), icon=":material/error:", duration="long")
-
-
-def control(
-    widget: Callable[..., Any],
+def button(
     label: str,
-    key: str,
-    value: Any,
-    change: Callable[[Any], object],
-    **options: Any,
-) -> Any:
-    """A widget that shows a value kept elsewhere, and reports changes to it."""
-    state = st.session_state
-    # A value that changed elsewhere gets a new widget. Were it set on the old one, a message that
-    # is already on its way from the browser would look like the user changing it back.
-    editions = state.setdefault("editions", Counter())
-    if state.get(f"{key} {editions[key]}", value) != value:
-        editions[key] += 1
-    own_key = f"{key} {editions[key]}"
-
-    def changed() -> None:
-        nonlocal value
-        # Streamlit also calls for widgets that were replaced, or that have just left the page.
-        if own_key == f"{key} {editions[key]}" and state[own_key] != value:
-            value = state[own_key]
-            act(change, value)
-
-    widget(label, key=own_key, on_change=changed, **_starting_at(value, widget, options))
-    return value
-
-
-def _starting_at(value: Any, widget: Callable[..., Any], options: dict[str, Any]) -> dict[str, Any]:
-    """A value put in session_state is sent just once, and is lost if a rerun cuts in."""
-    if widget in (st.selectbox, st.radio):
-        return options | {"index": None if value is None else list(options["options"]).index(value)}
-    return options | {
-        "default" if widget in (st.multiselect, st.segmented_control) else "value": value
-    }
-
-
-def setting(
-    settings: Settings, name: str, key: str, change: Callable[..., object], **options: Any
+    action: Callable[..., Any],
+    *arguments: object,
+    repeatable: bool = False,
+    **look: Any,
 ) -> None:
-    """The control for one field. It calls `change(name=new value)`."""
-    field, value = type(settings).model_fields[name], getattr(settings, name)
-    marks = {type(mark): mark for mark in field.metadata}
-    widget: Callable[..., Any]
-    if OneOf in marks:
-        widget = st.selectbox
-        options |= listed(marks[OneOf].labels)
-    elif Usual in marks:
-        widget, value = st.selectbox, _as_text(value)
-        values = sorted({value, *map(_as_text, marks[Usual].values)}, key=float)
-        options |= {"options": values, "accept_new_options": True}
-    elif isinstance(value, bool):
-        widget = st.toggle
-    else:
-        widget, number = st.number_input, field.annotation or float
-        value = number(value)
-        for mark in field.metadata:
-            for bound, option in (("ge", "min_value"), ("le", "max_value")):
-                if hasattr(mark, bound):
-                    options[option] = number(getattr(mark, bound))
-        if number is float:
-            options |= {"step": 0.05, "format": "%g"}
-    control(
-        widget,
-        field.title or name,
-        f"{key}.{name}",
-        value,
-        lambda new: change(**{name: new}),
-        help=field.description,
-        **options,
+    """Its key holds the ids among the arguments, so a late click never reaches something else.
+
+    A double click counts once, unless it is `repeatable`.
+    """
+    ids = [getattr(each, "__name__", each) for each in (action, *arguments)]
+    key = " ".join(str(each) for each in ids if isinstance(each, str | int))
+    look.setdefault("key", "repeatable " * repeatable + key)
+    st.button(label, on_click=partial(send, partial(action, *arguments)), **look)
+
+
+def menu(
+    label: str, key: str, choices: Mapping[T, Text], action: Callable[[T], Any], **look: Any
+) -> None:
+    def chosen() -> None:
+        if (value := st.session_state.get(key)) is not None:
+            send(partial(action, value))
+
+    labels = {value: str(text) for value, text in choices.items()}
+    st.menu_button(
+        label, list(labels), format_func=labels.__getitem__, key=key, on_click=chosen, **look
     )
 
 
-def choice(widget: Callable[..., Any], label: str, key: str, default: Any, **options: Any) -> Any:
-    """A view option, which keeps its value from page to page and through a reload."""
-    choices = workspace().choices
-    value = choices.get(key, default)
-    if isinstance(value, list):
-        value = [each for each in value if each in options["options"]]
-    elif "options" in options and value not in options["options"]:
-        value = default
-    if "max_value" in options:
-        value = min(value, options["max_value"])
-    return control(widget, label, key, value, lambda new: choices.update({key: new}), **options)
+def pills(
+    label: str, id: str, choices: Mapping[T, Text], action: Callable[[T], Any], **look: Any
+) -> None:
+    """A row of buttons. None stays pressed."""
+    _choose(st.pills, label, Binding[Any](id, None, action), choices, **look)
 
 
-def switch(label: str, key: str, options: list[str], **more: Any) -> str:
-    """A choice among a few words, the first by default."""
-    more = AS_A_SWITCH | more
-    return choice(st.segmented_control, label, key, options[0], options=options, **more)
+def control(widget: Callable[..., Any], label: str, binding: Binding[Any], **look: Any) -> Any:
+    """For any input that takes a `value`, such as st.toggle or st.slider."""
+    if "max_value" in look:
+        within = min(max(binding.value, look["min_value"]), look["max_value"])
+        binding = replace(binding, value=within)
+    shown, on_change = bind(binding, context=(look.get("max_value"), look.get("options")))
+    widget(label, value=binding.value, key=shown.key, on_change=on_change, **look)
+    return binding.value
 
 
-def listed(labels: Mapping[Any, str]) -> dict[str, Any]:
-    return {"options": list(labels), "format_func": labels.__getitem__}
+def select(label: str, binding: Binding[T], choices: Mapping[T, Text], **look: Any) -> T:
+    """A value that is not among the choices shows as the placeholder, or else as the first."""
+    if binding.value not in choices and "placeholder" not in look:
+        binding = replace(binding, value=next(iter(choices)))
+    look.setdefault("placeholder", _("Choose one"))
+    _choose(st.selectbox, label, binding, choices, index=_index(binding.value, choices), **look)
+    return binding.value
 
 
-def _as_text(number: float) -> str:
-    return np.format_float_positional(number, trim="-")
+def switch(label: str, binding: Binding[T], choices: Mapping[T, Text], **look: Any) -> T:
+    """A choice among a few, side by side."""
+    if binding.value not in choices:
+        binding = replace(binding, value=next(iter(choices)))
+    look = {"required": True, "wrap": True, "label_visibility": "collapsed"} | look
+    _choose(st.segmented_control, label, binding, choices, default=binding.value, **look)
+    return binding.value
+
+
+def radio(label: str, binding: Binding[T], choices: Mapping[T, Text], **look: Any) -> T:
+    _choose(st.radio, label, binding, choices, index=_index(binding.value, choices), **look)
+    return binding.value
+
+
+def multiselect(
+    label: str, binding: Binding[list[T]], choices: Mapping[T, Text], **look: Any
+) -> list[T]:
+    binding = replace(binding, value=[each for each in binding.value if each in choices])
+    _choose(st.multiselect, label, binding, choices, default=binding.value, **look)
+    return binding.value
+
+
+def uploader(
+    widget: Callable[..., Any],
+    label: str,
+    id: str,
+    take: Callable[[UploadedFile], Any],
+    **look: Any,
+) -> None:
+    """It hands its file over and is empty again, so it never shows one that is not in use."""
+
+    def taken(file: UploadedFile | None) -> Any:
+        try:
+            return file and take(file)
+        except PlaygroundError as error:
+            name = file and file.name
+            raise PlaygroundError("{file}: {reason}", file=name, reason=error.message) from None
+
+    shown, on_change = bind(Binding(id, None, taken))
+    widget(label, key=shown.key, on_change=on_change, **look)
+
+
+def confirmation(
+    label: str, question: str, names: Sequence[Text], answer: str, *action: Any, **look: Any
+) -> None:
+    """For what cannot be undone. It names all that will go, and the action gets just those ids."""
+    with st.popover(label, **look):
+        st.markdown("\n".join([question, *(f"- {plain(name)}" for name in names)]))
+        button(answer, *action, type="primary", disabled=not names)
+
+
+def distinct(labels: Mapping[T, Text]) -> dict[T, str]:
+    """The browser reports a choice by its label, so no two may be the same."""
+    result: dict[T, str] = {}
+    taken, seen = {str(text) for text in labels.values()}, Counter[str]()
+    for value, text in labels.items():
+        label = name = str(text)
+        seen[name] += 1
+        while seen[name] > 1 and label in taken:
+            label = _("{name} ({number})", name=name, number=seen[name])
+            seen[name] += label in taken
+        taken.add(label)
+        result[value] = label
+    return result
+
+
+def _index(value: object, choices: Mapping[Any, Text]) -> int | None:
+    return list(choices).index(value) if value in choices else None
+
+
+def _choose(
+    widget: Callable[..., Any],
+    label: str,
+    binding: Binding[Any],
+    choices: Mapping[Any, Text],
+    **look: Any,
+) -> None:
+    labels = distinct(choices)
+    # A choice that was cleared is no edit. The widget is then replaced, and shows the value again.
+    edits = replace(binding, change=lambda value: value is None or binding.change(value))
+    shown, on_change = bind(edits, context=labels)
+    widget(label, list(labels), format_func=labels.get, key=shown.key, on_change=on_change, **look)

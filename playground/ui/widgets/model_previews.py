@@ -2,55 +2,69 @@
 
 from functools import lru_cache
 
+from markupsafe import Markup
+
 from playground.data.catalog import data_set
 from playground.data.splits import split
 from playground.experiment import Data, Experiment
 from playground.figures.pictures import heading, tiles
 from playground.figures.plane import Plane
 from playground.figures.weights import as_maps
+from playground.locale import _
 from playground.model.model import Model
 from playground.runs.run import Run
-from playground.ui.state.user_state import lab
+from playground.runs.worker_pool import WorkerPool
+from playground.ui.widgets.components import html
 from playground.workers import rpc
 
 
 @lru_cache(maxsize=32)
-def plane_and_dots(data: Data, seed: int) -> tuple[Plane, str]:
+def _plane_and_dots(data: Data, seed: int) -> tuple[Plane, Markup]:
     splits = split(data, seed)
     plane = Plane(splits.training[:], data_set(data))
     return plane, plane.dots(splits.training[:]) + plane.dots(splits.validation[:150], ringed=True)
 
 
-def boundary_and_units(experiment: Experiment, model: Model | None) -> tuple[str, str]:
-    plane, dots = plane_and_dots(experiment.data, experiment.training.seed)
-    if model is None:
-        return plane.figure(dots), ""
-    outputs = lab().call(rpc.activations, model, plane.grid)
-    title = heading(
+def plane_and_dots(experiment: Experiment) -> tuple[Plane, Markup]:
+    return _plane_and_dots(experiment.data, experiment.training.seed)
+
+
+def points(experiment: Experiment) -> Markup:
+    plane, dots = plane_and_dots(experiment)
+    return plane.figure(dots)
+
+
+def boundary_and_units(workers: WorkerPool, model: Model) -> tuple[Markup, Markup]:
+    plane, dots = plane_and_dots(model.experiment)
+    outputs = workers.call(rpc.activations, model, plane.grid)
+    title = _(
         "What each unit responds to. Orange is positive and blue negative, "
         "in the maps and in the weights between them."
     )
-    return plane.figure(dots, outputs["probabilities"]), title + plane.units(model, outputs)
+    units = heading(title) + plane.units(model, outputs)
+    return plane.figure(dots, outputs["probabilities"]), units
 
 
-def first_weights(model: Model, most_filters: int = 24) -> str:
+def first_weights(model: Model, most_filters: int = 24) -> Markup:
     """Nothing, unless the first layer with weights looks at an image."""
     stages = model.architecture.stages
     first = next(stage for stage in stages if f"{stage.name}/kernel" in model.weights)
     if len(first.input_shape) != 3:
-        return ""
+        return Markup()
     maps = as_maps(first, model.weights[f"{first.name}/kernel"])
     is_conv = len(first.output_shape) == 3
     shown = maps[: most_filters if is_conv else 10]
-    title = "First filters" if is_conv else "First layer's weights"
-    title += f" ({len(shown)} of {len(maps)})" if len(shown) < len(maps) else ""
-    return f'<div class="np-caption">{title}</div>' + tiles(shown, 34 if is_conv else 56, title)
+    title = _("First filters") if is_conv else _("First layer's weights")
+    if len(shown) < len(maps):
+        title = _("{title} ({shown} of {total})", title=title, shown=len(shown), total=len(maps))
+    return html.caption(title) + tiles(shown, 34 if is_conv else 56, title)
 
 
-def brief(run: Run) -> str:
+def thumbnail(workers: WorkerPool, run: Run) -> Markup:
     """The boundary for points, or the first weights for images."""
+    model = run.model
     if data_set(run.experiment.data).kind != "points":
-        return first_weights(run.model, 12) if run.model else ""
-    plane, dots = plane_and_dots(run.experiment.data, run.experiment.training.seed)
-    answers = lab().call(rpc.probabilities, run.model, plane.grid) if run.model else None
-    return f'<div style="width:200px">{plane.figure(dots, answers)}</div>'
+        return first_weights(model, 12) if model else Markup()
+    plane, dots = plane_and_dots(run.experiment)
+    probabilities = workers.call(rpc.probabilities, model, plane.grid) if model else None
+    return html.narrow(plane.figure(dots, probabilities), 200)

@@ -1,65 +1,120 @@
-"""The input that Inside looks at, and the galleries that lead there with a click."""
+"""Samples of any kind, a page at a time. A click on one opens it on the Inside page."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
-import streamlit as st
+from markupsafe import Markup
 
 from playground.data.catalog import data_set
 from playground.data.samples import Samples
 from playground.data.splits import splits_of
-from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.figures import pictures
-from playground.model.model import Model
-from playground.ui.state.user_state import Subject, workspace
+from playground.formatting import significant
+from playground.locale import _
+from playground.ui.state.options import InputSource, Page
+from playground.ui.state.user_state import Sample, UserState
+from playground.ui.widgets.components import html
 from playground.ui.widgets.model_previews import plane_and_dots
 
+MOST_ROWS, MOST_FEATURES = 12, 40  # of a table, on one page
+Column = Callable[[int], object]  # from a sample's row in its split
 
-def gallery(
-    experiment: Experiment,
-    split: str,
-    rows: np.ndarray,
-    captions: Iterable[str],
-    side: int = 56,
-    wrong: np.ndarray | None = None,
-) -> str:
-    """Some samples of a split. Pass its clicks to `inspect`."""
-    source = data_set(experiment.data)
-    samples: Samples = getattr(splits_of(experiment), split)[rows]
-    if source.kind == "points":
-        plane, dots = plane_and_dots(experiment.data, experiment.training.seed)
-        among_others = f'<g opacity="0.12">{dots}</g>{plane.dots(samples, ringed=True)}'
-        return f'<div style="max-width:320px">{plane.figure(among_others)}</div>'
-    if source.kind == "table":
-        return pictures.feature_table(
-            samples[:12], source.features, source.classes, list(captions)[:12]
+
+@dataclass(frozen=True)
+class Gallery:
+    state: UserState
+    experiment: Experiment
+    split: str
+
+    def show(
+        self,
+        rows: np.ndarray,
+        caption: Column = lambda row: "",
+        columns: dict[str, Column] | None = None,
+        side: int = 56,
+        wrong: np.ndarray | None = None,
+    ) -> Markup:
+        """Images have a `caption`. Points and a table's rows have `columns`, after their label."""
+        source, samples = data_set(self.experiment.data), self._samples(rows)
+        picks = [f"{self.split}:{row}" for row in rows]
+        if not source.is_image:
+            extra = {name: list(map(column, rows)) for name, column in (columns or {}).items()}
+            table = feature_table(samples, source.features, source.classes, extra, picks)
+            return table if len(rows) else Markup()
+        images = (pictures.raw(image, source.brightest) for image in samples.inputs)
+        return pictures.gallery(images, (str(caption(row)) for row in rows), side, wrong, picks)
+
+    def paged(
+        self, id: str, rows: np.ndarray, size: int, draw: Callable[[np.ndarray], Markup]
+    ) -> Markup:
+        """All of `rows` can be reached. `draw` gets those of one page."""
+        size = size if data_set(self.experiment.data).is_image else min(size, MOST_ROWS)
+        last = max(len(rows) - 1, 0) // size
+        page = min(self.state.options.run.pages.get(id, 0), last)
+        first, shown = page * size, rows[page * size :][:size]
+        text = _(
+            "{first:,} to {last:,} of {total:,}",
+            first=first + 1,
+            last=first + len(shown),
+            total=len(rows),
         )
-    images = (pictures.raw(image, source.brightest) for image in samples.inputs)
-    return pictures.gallery(images, captions, side, wrong, [f"{split}:{row}" for row in rows])
+        return draw(shown) + (html.pager(f"page:{id}", page, last, text) if last else "")
+
+    def on_plane(self, rows: np.ndarray) -> Markup:
+        """Where these lie among the others, if they are points."""
+        if data_set(self.experiment.data).kind != "points" or not len(rows):
+            return Markup()
+        plane, dots = plane_and_dots(self.experiment)
+        drawing = html.faint(dots) + plane.dots(self._samples(rows), ringed=True)
+        return html.narrow(plane.figure(drawing), 260)
+
+    def pick(self, pick: str) -> Page | None:
+        """The action for any click in it."""
+        kind, *name, number = pick.split(":")
+        if kind == "page":
+            self.state.options.run.pages[":".join(name)] = max(int(number), 0)
+            return None
+        return open_sample(self.state, self.experiment, kind, int(number))
+
+    def _samples(self, rows: np.ndarray) -> Samples:
+        return getattr(splits_of(self.experiment), self.split)[rows]
 
 
-def inspect(experiment: Experiment, pick: str) -> None:
-    split, _, number = pick.partition(":")
-    row, choices = int(number), workspace().choices
+def open_sample(state: UserState, experiment: Experiment, split: str, row: int) -> Page | None:
     sample: Samples = getattr(splits_of(experiment), split)[row : row + 1]
-    if split == "test":
-        choices.update({"input": "Test sample", "test-row": row})
+    if not len(sample):  # a click on a page that has changed since
+        return None
+    options = state.options.inside
+    if split == "test" and split == state.account.holdout.split_to_show(experiment):
+        options.source, options.row = InputSource.SPLIT, row
     else:
-        choices["input"] = "Chosen sample"
-        workspace().subject = Subject(experiment.data.name, sample.inputs[0], int(sample.labels[0]))
-    st.switch_page("pages/inside.py")
+        options.source = InputSource.CHOSEN
+        state.chosen_sample = experiment.data.name, Sample(sample.inputs[0], int(sample.labels[0]))
+    return Page.INSIDE
 
 
-def inspect_picture(_: str = "") -> None:
-    workspace().choices["input"] = "My picture"
-    st.switch_page("pages/inside.py")
+def feature_table(
+    samples: Samples,
+    features: Sequence[str],
+    classes: Sequence[str],
+    extra: dict[str, list[object]] | None = None,
+    picks: Sequence[str] = (),
+) -> Markup:
+    columns: dict[str, Sequence[object]] = {}
+    if picks:
+        columns[""] = [pictures.Button(_("Open"), pick, _("Open this sample")) for pick in picks]
+    columns |= {_("Label"): [classes[label] for label in samples.labels], **(extra or {})}
+    values = ([significant(value, 4) for value in row[:MOST_FEATURES]] for row in samples.inputs)
+    rows = ((*cells, *row) for *cells, row in zip(*columns.values(), values, strict=True))
+    table = pictures.table((*columns, *features[:MOST_FEATURES]), rows)
+    return html.scrolling(table, _("Samples")) + feature_note(features)
 
 
-def own_inputs(model: Model) -> list[np.ndarray]:
-    """The digits in the user's drawing or photo, if this model can read them."""
-    with suppress(PlaygroundError):
-        if picture := workspace().picture:
-            return [each.pixels for each in picture.prepared(model.data_set)]
-    return []
+def feature_note(features: Sequence[str]) -> Markup:
+    if len(features) <= MOST_FEATURES:
+        return Markup()
+    return html.note(
+        _("The first {shown} of {total:,} features.", shown=MOST_FEATURES, total=len(features))
+    )

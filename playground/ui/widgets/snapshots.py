@@ -12,69 +12,82 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from playground.analysis.metrics import Predictions
 from playground.data.samples import Samples
 from playground.data.splits import splits_of
+from playground.locale import _
 from playground.model.model import Model, UnitStats
 from playground.runs.run import Run, Status
-from playground.ui.state.user_state import lab
-from playground.ui.widgets.controls import choice
+from playground.runs.worker_pool import WorkerPool
+from playground.ui.state.user_state import UserState
+from playground.ui.widgets.binding import Binding
+from playground.ui.widgets.controls import control
 from playground.workers import rpc
 
 T = TypeVar("T")
-LATEST = -1
-_last_answers: WeakKeyDictionary[Run, dict[object, Any]] = WeakKeyDictionary()
+LATEST = -1  # on the slider, which takes no None
+
+_last_results: WeakKeyDictionary[Run, dict[object, Any]] = WeakKeyDictionary()
 
 
-def time_slider(run: Run) -> int:
-    """A step that the run has a snapshot of, or LATEST."""
-    steps = [step for step in run.snapshots if step < run.step]
+def step_slider(state: UserState, run: Run) -> int | None:
+    """A step that the run has a snapshot of, or None for the latest weights."""
+    steps, options = [step for step in run.snapshots if step < run.step], state.options.run
     if not steps:
-        return LATEST
-    return choice(
+        return None
+
+    def label(step: int) -> str:
+        return {0: _("untrained"), LATEST: _("latest")}.get(step) or _("step {step:,}", step=step)
+
+    def choose(step: int) -> None:
+        options.step = None if step == LATEST else step
+
+    shown = options.step if options.step in steps else None
+    control(
         st.select_slider,
-        "Moment in training",
-        f"moment-{run.id}",
-        LATEST,
+        _("Moment in training"),
+        Binding(f"step {run.id}", LATEST if shown is None else shown, choose),
         options=[*steps, LATEST],
-        format_func=lambda step: {0: "untrained", LATEST: "latest"}.get(step, f"step {step:,}"),
-        help="Go back in time. The early steps, where most happens, are kept most densely.",
+        format_func=label,
+        help=_("Go back in time. The early steps, where most happens, are kept most densely."),
     )
+    return shown
 
 
-def affordable(samples: Samples, model: Model) -> Samples:
-    """As many of the samples as this network can answer in a blink."""
+def affordable(model: Model, split: str) -> Samples:
+    """As many of a split's samples as this network can answer in a blink."""
+    samples: Samples = getattr(splits_of(model.experiment), split)
     return samples[: int(np.clip(2e9 // model.architecture.multiply_adds, 100, 3000))]
 
 
-def surveyed_samples(model: Model) -> Samples:
-    return affordable(splits_of(model.experiment).test, model)
+def unit_stats(state: UserState, run: Run, step: int | None, split: str) -> UnitStats:
+    return _recent(_unit_stats, state, run, step, split)
 
 
-def unit_stats(run: Run, step: int) -> UnitStats:
-    return _recent(_survey, run, step)
-
-
-def validation_answers(run: Run, step: int) -> Predictions:
-    return _recent(answers_on_validation, run, step)
-
-
-def _survey(model: Model) -> UnitStats:
-    return lab().call_bulk(rpc.unit_stats, model, surveyed_samples(model).inputs)
+def on_validation(state: UserState, run: Run, step: int | None) -> Predictions:
+    return _recent(predictions, state, run, step, "validation")
 
 
 @lru_cache(maxsize=4)
-def answers_on_validation(model: Model) -> Predictions:
-    samples = affordable(splits_of(model.experiment).validation, model)
-    return Predictions(
-        "validation", samples, lab().call_bulk(rpc.probabilities, model, samples.inputs)
-    )
+def predictions(workers: WorkerPool, model: Model, split: str) -> Predictions:
+    samples = affordable(model, split)
+    return Predictions(split, samples, workers.call_bulk(rpc.probabilities, model, samples.inputs))
 
 
-def _recent(compute: Callable[[Model], T], run: Run, step: int) -> T:
-    """While a run trains, a click gets the last answer at once, and the live feed renews it."""
-    model, known = run.model_at(step), _last_answers.setdefault(run, {})
+def _unit_stats(workers: WorkerPool, model: Model, split: str) -> UnitStats:
+    return workers.call_bulk(rpc.unit_stats, model, affordable(model, split).inputs)
+
+
+def _recent(
+    compute: Callable[[WorkerPool, Model, str], T],
+    state: UserState,
+    run: Run,
+    step: int | None,
+    split: str,
+) -> T:
+    """While a run trains, a click gets the last result at once, and the live feed renews it."""
+    model, known = run.model_at(step), _last_results.setdefault(run, {})
     is_a_click = get_script_run_ctx(suppress_warning=True) is not None
-    will_be_renewed = is_a_click and step == LATEST and run.status is Status.TRAINING
-    last_model, last_step, answer = known.get(compute, (None, None, None))
+    will_be_renewed = is_a_click and step is None and run.status is Status.TRAINING
+    last_model, last_step, result = known.get((compute, split), (None, LATEST, None))
     if last_model != model and not (will_be_renewed and last_step == step):
-        answer = compute(model)
-        known[compute] = model, step, answer
-    return answer
+        result = compute(state.account.workers, model, split)
+        known[compute, split] = model, step, result
+    return result

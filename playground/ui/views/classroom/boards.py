@@ -1,84 +1,79 @@
 """The Class page's pictures: how to join, who is doing what, and the leaderboard."""
 
-from html import escape
-
 import segno
+from markupsafe import Markup
 
-from playground.classroom.accounts import Desk
 from playground.classroom.challenge import Challenge
 from playground.classroom.classroom import Classroom
+from playground.classroom.roster import Member
 from playground.figures import pictures
-from playground.runs.run import Run
-from playground.ui.server import addresses as links
-from playground.ui.server import resources as host
+from playground.locale import _
+from playground.ui.server import addresses, resources
+from playground.ui.widgets.components import Content, html
+from playground.ui.widgets.live import Live
+
+Row = tuple[object, ...]
 
 
-def how_to_join(room: Classroom) -> str:
-    link, code = links.join_link(room), room.register.code
+def how_to_join(classroom: Classroom) -> Markup:
+    link, code = addresses.join_link(classroom), resources.needs_code() and classroom.roster.code
     picture = segno.make(link).svg_data_uri(border=3, light="white")
-    words = f"<p>Scan the picture, or open</p><b>{escape(links.site())}</b>"
-    if host.needs_code():
-        words += f'<p>and type the join code</p><b class="np-code">{code[:5]} {code[5:]}</b>'
-    count = len(room.learners)
-    words += f"<p>{count} {'learner has' if count == 1 else 'learners have'} joined.</p>"
-    image = f'<img src="{picture}" alt="A QR code for {escape(link)}">'
-    return f'<div class="np-join">{image}<div>{words}</div></div>'
+    return html.how_to_join(picture, link, addresses.site(), code, len(classroom.learners))
 
 
-def learners(room: Classroom) -> str:
+def learners(classroom: Classroom) -> Content:
     """Each run that is training has a button, which reports "learner:run"."""
-    if not room.learners:
-        return "Nobody has joined yet."
-    by_name = sorted(room.learners, key=lambda each: each.nickname.casefold())
-    header = ("Nickname", "Page", "Latest run", "Status", "Validation accuracy", "Stop")
-    return pictures.table(header, (row for each in by_name for row in _rows(room.desk(each))))
+    if not classroom.learners:
+        return _("Nobody has joined yet.")
+    by_name = sorted(classroom.learners, key=lambda each: each.nickname.casefold())
+    header = _("Nickname"), _("Page"), _("Latest run"), _("Status"), _("Validation accuracy")
+    rows = (row for each in by_name for row in _rows(classroom, each))
+    return pictures.table((*header, _("Stop")), rows)
 
 
-def leaderboard(room: Classroom, challenge: Challenge) -> str:
-    nicknames = {each.id: each.nickname for each in room.learners}
-    going = {
-        each.id: max(scores)
-        for each in room.learners
-        if (
-            scores := [run.validation_accuracy or 0 for run in _entries(room.desk(each), challenge)]
-        )
-    }
-    rows: list[tuple[object, ...]] = []
-    for place, id, entry in challenge.ranking():
-        last = _percent(going.pop(id, None) if challenge.is_open else entry.test_accuracy)
-        score = _percent(entry.validation_accuracy)
-        rows.append((place, nicknames.get(id, ""), f"{entry.parameters:,}", score, last))
-    rows += [
-        ("–", nicknames[id], "–", "–", _percent(score))
-        for id, score in sorted(going.items(), key=lambda each: -each[1])
-    ]
-    title = f'<p class="np-sum"><b>{escape(challenge.title)}</b></p>'
+def show_leaderboard(classroom: Classroom) -> None:
+    def board() -> Content:
+        if latest := classroom.challenge:
+            return html.leaderboard(latest.title, _standings(classroom, latest))
+        return _("No challenge has been set yet.")
+
+    Live(lambda: {"board": board()}, None, seconds=1.5).place("board")
+
+
+def _standings(classroom: Classroom, challenge: Challenge) -> Content:
+    nicknames, going = {each.id: each.nickname for each in classroom.learners}, {}
+    for learner in classroom.learners:
+        runs = (each.run for each in classroom.account(learner).runs.active.training)
+        if scores := [run.validation_accuracy or 0 for run in runs if challenge.admits(run)]:
+            going[learner.id] = max(scores)
+
+    rows: list[Row] = []
+    for place, id, parameters, validation, test in challenge.ranking():
+        last = going.pop(id, None) if challenge.is_open else test
+        scores_shown = _percent(validation), _percent(last)
+        rows.append((place, nicknames.get(id, ""), f"{parameters:,}", *scores_shown))
+    best_first = sorted(going.items(), key=lambda each: -each[1])
+    rows += [("–", nicknames.get(id, ""), "–", "–", _percent(score)) for id, score in best_first]
     if not rows:
-        return title + ("No run has counted yet." if challenge.is_open else "No run counted.")
-    last = "Training now" if challenge.is_open else "Test accuracy"
-    table = pictures.table(("Place", "Nickname", "Parameters", "Validation accuracy", last), rows)
-    return f'{title}<div class="np-board">{table}</div>'
+        return _("No run has counted yet.") if challenge.is_open else _("No run counted.")
+    header = _("Place"), _("Nickname"), _("Parameters"), _("Validation accuracy")
+    last_column = _("Training now") if challenge.is_open else _("Test accuracy")
+    return pictures.table((*header, last_column), rows)
 
 
-def _entries(desk: Desk, challenge: Challenge) -> list[Run]:
-    return [run for run in desk.keeper.training if challenge.admits(run)]
-
-
-def _rows(desk: Desk) -> list[tuple[object, ...]]:
-    who = desk.member.nickname, desk.whereabouts
-    rows: list[tuple[object, ...]] = [
-        (
-            *who,
-            run.name,
-            f"Training, {run.step / run.phase.end:.0%}",
-            _percent(run.validation_accuracy),
-            pictures.Button("Stop", f"{desk.member.id}:{run.id}", f"Stop {who[0]}'s {run.name}"),
-        )
-        for run in desk.keeper.training
-    ]
+def _rows(classroom: Classroom, learner: Member) -> list[Row]:
+    runs, state = classroom.account(learner).runs, resources.states.get(learner.id)
+    page = state.whereabouts if state else None
+    who = learner.nickname, page.label if page else _("away")
+    rows: list[Row] = []
+    for run in (each.run for each in runs.active.training):
+        alt = _("Stop {nickname}'s {run}", nickname=learner.nickname, run=run.title)
+        progress = _("Training, {share:.0%}", share=run.step / run.phase.end)
+        stop = pictures.Button(_("Stop"), f"{learner.id}:{run.id}", alt)
+        rows.append((*who, run.title, progress, _percent(run.validation_accuracy), stop))
     rows = rows or [
-        (*who, each.name, each.status, _percent(each.validation_accuracy), "")
-        for each in desk.listing(1)
+        (*who, each.title, each.status.label, _percent(each.validation_accuracy), "")
+        for each in runs.listing(1)
     ]
     return rows or [(*who, "–", "–", "–", "")]
 

@@ -1,115 +1,144 @@
-"""The Data page's views of a data set."""
+"""The data that the next run will learn from."""
+
+from functools import partial
 
 import numpy as np
 import streamlit as st
+from markupsafe import Markup
 
 from playground.data.catalog import data_set
 from playground.data.dataset import DataSet
 from playground.data.samples import Selection
-from playground.data.splits import Splits, splits_of
+from playground.data.splits import splits_of
 from playground.experiment import Experiment
-from playground.experiment.recipes import DEFAULT, recipes
 from playground.figures import pictures
 from playground.figures.counts import counts_figure
+from playground.locale import _
 from playground.ui.state import draft
-from playground.ui.state.user_state import lab, workspace
-from playground.ui.views.train import sidebar as settings
-from playground.ui.widgets import model_previews as glimpses
-from playground.ui.widgets import sample_gallery as subjects
-from playground.ui.widgets.components import chart, plain, show
-from playground.ui.widgets.controls import act, choice, switch
-from playground.ui.widgets.dataset_download import offer_download
+from playground.ui.state.options import Page
+from playground.ui.state.session import Session
+from playground.ui.state.user_state import UserState
+from playground.ui.widgets import components, model_previews
+from playground.ui.widgets.binding import Binding, option
+from playground.ui.widgets.components import chart, plain
+from playground.ui.widgets.controls import button, confirmation, control, switch
+from playground.ui.widgets.dataset_download import require_data
+from playground.ui.widgets.dataset_picker import data_titles, dataset_picker
+from playground.ui.widgets.sample_gallery import Gallery, feature_table
 
 PER_CLASS = 10
 
 
-def look() -> None:
-    """The data that the next run will learn from."""
-    with st.container(horizontal=True, width=720):
-        settings.data_choice()
-    experiment = draft.current()
+def show(session: Session) -> None:
+    state, experiment = session.state, session.state.draft
     source = data_set(experiment.data)
+    with st.container(horizontal=True, width=720):
+        dataset_picker(state)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(plain(source.credit), width="content")
-        if source.stored_at and source.is_here:
-            with st.popover("Delete", icon=":material/delete:"):
-                st.markdown(f"Delete {plain(source.title)}? This cannot be undone.")
-                st.button("Delete for good", type="primary", on_click=act, args=(_delete,))
-    if not offer_download(source):
+        if state.account.datasets.owns(experiment.data.name):
+            _manage(state, experiment.data.name, source)
+    if not require_data(state, source):
         return
+
     splits = splits_of(experiment)
-    left, right = st.columns(2, gap="medium")
-    with left:
-        if source.is_image:
-            by_class(experiment)
-        elif source.kind == "points":
-            show(glimpses.boundary_and_units(experiment, None)[0], "points")
-    with right if source.kind != "table" else left:
-        if source.is_image:
-            as_numbers(splits.training, source)
-        else:
-            st.markdown("**The first training samples, as the network gets them.**")
-            show(
-                pictures.feature_table(splits.training[:12], source.features, source.classes),
-                "rows",
-            )
-    counts(splits, source)
-
-
-def _delete() -> None:
-    lab().delete_data(draft.current().data.name)
-    draft.replace(recipes()[DEFAULT].experiment)
-
-
-def counts(splits: Splits, source: DataSet) -> None:
-    labels = {name.title(): samples.labels for name, samples in vars(splits).items()}
-    show(
-        chart(counts_figure(labels, source.classes), "Samples of each class in each split"),
-        "counts",
+    if source.kind == "table":
+        _rows(state, experiment)
+    else:
+        left, right = st.columns(2, gap="medium")
+        with left:
+            if source.is_image:
+                _by_class(state, experiment)
+            else:
+                components.show(model_previews.points(experiment), "points")
+        with right:
+            if source.is_image:
+                _as_numbers(state, splits.training, source)
+            else:
+                _rows(state, experiment)
+    figure = counts_figure(
+        {name: each.labels for name, each in vars(splits).items()}, source.classes
     )
+    components.show(chart(figure, _("Samples of each class in each split")), "counts")
 
 
-def by_class(experiment: Experiment) -> None:
-    training, source = splits_of(experiment).training, data_set(experiment.data)
-    can_inspect = (workspace().run or lab().reader).experiment.data.name == experiment.data.name
+def _manage(state: UserState, name: str, source: DataSet) -> None:
+    with st.popover(_("Rename")):
+        rename = partial(state.account.datasets.rename, name)
+        binding = Binding(f"title {name}", str(source.title), rename)
+        control(st.text_input, _("Name"), binding, max_chars=60)
+    question, names = _("Delete this data? This cannot be undone."), [data_titles(state)[name]]
+    look = {"icon": ":material/delete:"}
+    confirmation(_("Delete"), question, names, _("Delete for good"), _delete, state, name, **look)
+
+
+def _delete(state: UserState, name: str) -> None:
+    state.account.datasets.delete(name)
+    state.corrections.pop(name, None)
+    draft.ensure_data(state)
+    draft.forget_missing_data(state)
+
+
+def _can_open(state: UserState, experiment: Experiment) -> bool:
+    return state.run_or_reader.experiment.data.name == experiment.data.name
+
+
+def _rows(state: UserState, experiment: Experiment) -> None:
+    gallery, training = Gallery(state, experiment, "training"), splits_of(experiment).training
+
+    def table(rows: np.ndarray) -> Markup:
+        if _can_open(state, experiment):
+            return gallery.show(rows)
+        source = data_set(experiment.data)
+        return feature_table(training[rows], source.features, source.classes)
+
+    st.markdown(_("**The training samples.**"))
+    content = gallery.paged(experiment.data.name, np.arange(len(training)), 12, table)
+    components.show(content, "rows", gallery.pick)
+
+
+def _by_class(state: UserState, experiment: Experiment) -> None:
+    training, options = splits_of(experiment).training, state.options.data
+    gallery, can_open = Gallery(state, experiment, "training"), _can_open(state, experiment)
+
+    def shuffle() -> None:
+        options.shuffles += 1
+
+    def pick(sample: str) -> Page | None:
+        options.row = int(sample.partition(":")[2])
+        return gallery.pick(sample) if can_open else None
+
     with st.container(horizontal=True, vertical_alignment="center"):
-        click = "see it inside the network" if can_inspect else "see its numbers"
-        st.markdown(f"**Training samples, by label.** Click one to {click}.", width="stretch")
-        if st.button("Show others", icon=":material/shuffle:"):
-            st.session_state["shuffles"] = st.session_state.get("shuffles", 0) + 1
-    order = np.random.default_rng(st.session_state.get("shuffles", 0)).permutation(len(training))
-    rows = []
-    for label, name in enumerate(source.classes):
-        chosen = order[training.labels[order] == label][:PER_CLASS]
-        rows.append(
-            (name, subjects.gallery(experiment, "training", chosen, [""] * len(chosen), 42))
+        st.markdown(
+            _("**Training samples, by label.** Click one to see it inside the network.")
+            if can_open
+            else _("**Training samples, by label.** Click one to see its numbers."),
+            width="stretch",
         )
+        button(_("Show others"), shuffle, repeatable=True, icon=":material/shuffle:")
+    order = np.random.default_rng(options.shuffles).permutation(len(training))
+    rows = [
+        (name, gallery.show(order[training.labels[order] == label][:PER_CLASS], side=42))
+        for label, name in enumerate(data_set(experiment.data).classes)
+    ]
+    components.show(pictures.labelled(rows), "by-class", on_pick=pick)
 
-    def pick(sample: str) -> None:
-        workspace().choices["sample"] = int(sample.partition(":")[2])
-        if can_inspect:
-            subjects.inspect(experiment, sample)
 
-    show(pictures.labelled(rows), "by-class", on_pick=pick)
-
-
-def as_numbers(training: Selection, source: DataSet) -> None:
+def _as_numbers(state: UserState, training: Selection, source: DataSet) -> None:
+    options, channel = state.options.data, 0
     with st.container(horizontal=True, vertical_alignment="center"):
         text = st.empty()
-        row = choice(
-            st.number_input,
-            "Sample",
-            "sample",
-            0,
-            min_value=0,
-            max_value=len(training) - 1,
-            width=130,
-            label_visibility="collapsed",
-        )
-    pixels, name = training[row : row + 1].inputs[0], plain(source.classes[training.labels[row]])
+        look = {"max_value": len(training) - 1, "width": 130, "label_visibility": "collapsed"}
+        row = control(st.number_input, _("Sample"), option(options, "row"), min_value=0, **look)
+    pixels = training[row : row + 1].inputs[0]
     text.markdown(
-        f"**As the network gets it:** numbers from 0 to {source.brightest}, labelled {name}."
+        _(
+            "**As the network gets it:** numbers from 0 to {brightest}, labelled {label}.",
+            brightest=source.brightest,
+            label=plain(source.classes[training.labels[row]]),
+        )
     )
-    planes = ["Red", "Green", "Blue"]
-    channel = planes.index(switch("Colour", "plane", planes)) if pixels.shape[-1] == 3 else 0
-    show(pictures.numbers(pixels[..., channel], source.brightest), "numbers")
+    if pixels.shape[-1] == 3:
+        colours = dict(enumerate([_("Red"), _("Green"), _("Blue")]))
+        channel = switch(_("Colour"), option(options, "channel"), colours)
+    components.show(pictures.numbers(pixels[..., channel], source.brightest), "numbers")

@@ -1,5 +1,7 @@
 """Data made in the browser: drawings of the user's own classes, or points clicked onto a plane."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
@@ -8,109 +10,94 @@ from playground.data.preprocessing.images import as_handwriting
 from playground.errors import PlaygroundError
 from playground.figures import pictures
 from playground.figures.plane import clickable_plane
-from playground.ui.state.user_state import workspace
-from playground.ui.views.data import upload as adding
-from playground.ui.widgets import picture_input as canvas
-from playground.ui.widgets.components import plain, show
-from playground.ui.widgets.controls import choice, switch
+from playground.locale import _
+from playground.ui.state.session import Session
+from playground.ui.state.user_state import Sample, SampleList, UserState
+from playground.ui.views.data import upload
+from playground.ui.widgets import components, own_samples
+from playground.ui.widgets.binding import option
+from playground.ui.widgets.components import plain
+from playground.ui.widgets.controls import button, control, switch
+from playground.ui.widgets.picture_input import pad
 
 MOST_SAMPLES = 2000
-POINT_CLASSES = ["A", "B", "C", "D"]
+POINT_CLASSES = "ABCD"
 
 
-def draw_samples() -> None:
-    space = workspace()
-    sketches = space.kept.sketches
-
-    def add() -> None:
-        if space.drawing:
-            pixels = np.rint(as_handwriting(space.drawing.image, 28) * 255).astype(np.uint8)
-            sketches.append((pixels, space.choices["sketch-class"].strip()))
-            canvas.keep_strokes(0)
-
+def sketches(session: Session) -> None:
+    state = session.state
     left, right = st.columns([1, 2], gap="medium")
     with left:
-        canvas.pad()
+        pad(state)
     with right:
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            name = choice(
-                st.text_input,
-                "This is a",
-                "sketch-class",
-                "",
-                max_chars=30,
-                width=220,
-                placeholder="star, house, letter A",
-                live=True,
-            )
-            st.button(
-                "Add the drawing",
-                on_click=add,
-                type="primary",
-                disabled=not (space.drawing and name.strip()) or len(sketches) >= MOST_SAMPLES,
-            )
+            binding = option(state.options.data, "sketch_class")
+            look = {"max_chars": 30, "width": 220, "placeholder": _("star, house, letter A")}
+            control(st.text_input, _("This is a"), binding, **look)
+            is_blank = not state.strokes
+            button(_("Add the drawing"), _add_sketch, state, type="primary", disabled=is_blank)
         st.caption(
-            "Draw ten or more of each class, for two classes or more. Click one to remove it."
+            _("Draw ten or more of each class, for two classes or more. Click one to remove it.")
         )
-        rows = []
-        for label in dict.fromkeys(label for _, label in sketches):
-            numbers = [n for n, (_, each) in enumerate(sketches) if each == label]
-            images = (pictures.raw(sketches[n][0]) for n in numbers)
-            rows.append((label, pictures.gallery(images, [""] * len(numbers), 42, picks=numbers)))
-        show(
-            pictures.labelled(rows),
-            "sketches",
-            on_pick=lambda n: int(n) < len(sketches) and sketches.pop(int(n)),
-        )
-        _offer(sketches, Options(ink=True), "My drawings")
+        by_class: dict[str, list[Sample]] = {}
+        for sample in state.sketches.value:
+            by_class.setdefault(sample.label, []).append(sample)
+        rows = ((label, own_samples.thumbnails(each, 42)) for label, each in by_class.items())
+        own_samples.removable(state.sketches, pictures.labelled(rows), "sketches")
+        _offer(state, state.sketches, _("My drawings"))
 
 
-def click_points() -> None:
-    clicks = workspace().kept.clicks
-
-    def undo() -> None:
-        del clicks[-1:]
-
+def points(session: Session) -> None:
+    state, options = session.state, session.state.options.data
+    samples = state.points
     left, right = st.columns([1, 1.3], gap="medium")
     with right:
-        name = switch("Class", "point-class", POINT_CLASSES, label_visibility="visible")
-        count = choice(
-            st.slider, "Points for each click", "spray", 5, min_value=1, max_value=20, width=260
-        )
+        classes = {name: name for name in POINT_CLASSES}
+        switch(_("Class"), option(options, "point_class"), classes, label_visibility="visible")
+        count, look = option(options, "points_per_click"), {"min_value": 1, "max_value": 20}
+        control(st.slider, _("Points for each click"), count, width=260, **look)
         with st.container(horizontal=True):
-            st.button("Undo", on_click=undo, disabled=not clicks)
-            st.button("Clear", on_click=clicks.clear, disabled=not clicks)
-    points = [point for click in clicks for point in click]
-
-    def place(at: list[float]) -> None:
-        middle = np.clip([2 * at[0] - 1, 1 - 2 * at[1]], -1, 1)
-        spray = np.random.default_rng(len(points)).normal(0, 0.05 * (count > 1), (count, 2))
-        if len(points) < MOST_SAMPLES:
-            clicks.append([(each, name) for each in (middle + spray).clip(-1, 1)])
-
+            button(_("Undo"), samples.undo, repeatable=True, disabled=not samples.past)
+            button(_("Clear"), samples.set, (), disabled=not samples.value)
+        _offer(state, samples, _("My points"))
     with left:
-        labels = [POINT_CLASSES.index(label) for _, label in points]
-        show(
-            clickable_plane(np.array([at for at, _ in points]).reshape(-1, 2), np.array(labels)),
-            "clicked",
-            on_pick=place,
-        )
-    with right:
-        _offer(points, Options(), "My points", features=("x", "y"))
+        places = np.array([each.inputs for each in samples.value]).reshape(-1, 2)
+        labels = np.array([POINT_CLASSES.index(each.label) for each in samples.value])
+        components.show(clickable_plane(places, labels), "clicked", partial(_add_points, state))
 
 
-def _offer(
-    samples: list[tuple[np.ndarray, str]],
-    options: Options,
-    title: str,
-    features: tuple[str, ...] = (),
-) -> None:
-    if not samples:
-        return
-    inputs, labels = zip(*samples, strict=True)
+def _add_sketch(state: UserState) -> None:
+    if not (name := state.options.data.sketch_class.strip()):
+        raise PlaygroundError("Type what it is first, such as star.")
+    if state.drawing:
+        pixels = np.rint(as_handwriting(state.drawing.image, 28) * 255).astype(np.uint8)
+        _extend(state.sketches, [Sample(pixels, name)])
+        state.strokes = []
+
+
+def _add_points(state: UserState, at: list[float]) -> None:
+    options, count = state.options.data, state.options.data.points_per_click
+    middle = np.clip([2 * at[0] - 1, 1 - 2 * at[1]], -1, 1)
+    spray = np.random.default_rng(len(state.points.value)).normal(0, 0.05 * (count > 1), (count, 2))
+    places = (middle + spray).clip(-1, 1)
+    _extend(state.points, [Sample(place, options.point_class) for place in places])
+
+
+def _extend(samples: SampleList, new: list[Sample]) -> None:
+    if len(samples.value) >= MOST_SAMPLES:
+        raise PlaygroundError("There is room for {most:,}. Remove some first.", most=MOST_SAMPLES)
+    samples.set((*samples.value, *new))
+
+
+def _offer(state: UserState, samples: SampleList, title: str) -> None:
+    def read() -> ImportedData:
+        inputs = np.stack([each.inputs for each in samples.value])
+        labels, is_ink = [each.label for each in samples.value], inputs.ndim == 4
+        imported = ImportedData.of(inputs, labels, features=() if is_ink else ("x", "y"))
+        return imported.checked(Options(ink=is_ink))
+
     try:
-        found = ImportedData.of(np.stack(inputs), labels, features=features).checked(options)
+        if samples.value:
+            upload.offer(state, read(), read, title)
     except PlaygroundError as error:
-        st.info(plain(str(error)))
-    else:
-        adding.offer(found, title)
+        st.info(plain(error))

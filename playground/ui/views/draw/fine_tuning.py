@@ -1,81 +1,89 @@
 """Correcting the network: collect your own samples, and fine-tune a copy on them."""
 
-from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import streamlit as st
+from markupsafe import Markup
 
+from playground.data.dataset import DataSet
 from playground.data.samples import Samples
-from playground.data.splits import splits_of
-from playground.errors import PlaygroundError
 from playground.figures import pictures
-from playground.runs.run import Run
-from playground.ui.state.picture import Picture
-from playground.ui.state.user_state import lab, workspace
-from playground.ui.widgets import picture_input as canvas
-from playground.ui.widgets.components import plain, show
+from playground.locale import Message, _
+from playground.runs.run import Run, name_for
+from playground.ui.state import draft
+from playground.ui.state.picture import reading_if_any
+from playground.ui.state.user_state import Sample, TuningReport, UserState
+from playground.ui.widgets import components, own_samples
+from playground.ui.widgets.components import plain
+from playground.ui.widgets.controls import button, pills
+from playground.ui.widgets.dataset_download import require_data
 from playground.workers import rpc
 
 MOST_SAMPLES = 500
 
 
-def teach(run: Run, picture: Picture | None) -> None:
-    source, space = run.latest().data_set, workspace()
-    own = space.kept.corrections.setdefault(run.experiment.data.name, [])
-    found = []
-    with suppress(PlaygroundError):  # the answer beside this explains a picture that cannot be read
-        found = picture.prepared(source) if picture else []
-
-    def collect() -> None:
-        if picture and (name := st.session_state.correction) is not None:
-            own.append((found[picture.focus or 0].pixels, source.classes.index(name)))
-            if picture is space.drawing and len(found) == 1:
-                canvas.keep_strokes(0)  # ready for the next one
-        st.session_state.correction = None
-
-    is_ready = picture and (len(found) == 1 or picture.focus in range(len(found)))
-    st.pills(
-        "That was a" if is_ready or not found else "Click a digit's box, then say what it was",
-        source.classes,
-        key="correction",
-        format_func=plain,
-        on_change=collect,
-        disabled=not is_ready or len(own) >= MOST_SAMPLES,
-        help=f"Adds the picture to your own samples, up to {MOST_SAMPLES}.",
-    )
-    if not own:
-        st.caption("Say what you drew, a few times over. Then a copy of the network can learn it.")
+def show(state: UserState, run: Run) -> None:
+    source, own = run.latest().data_set, state.corrections[run.experiment.data.name]
+    if not require_data(state, source):  # fine-tuning mixes in its old samples
         return
-    st.caption(f"Your samples: {len(own)}. Click one to remove it.")
-    images = (pictures.raw(pixels, source.brightest) for pixels, _ in own)
-    captions = (source.classes[label] for _, label in own)
-    gallery = pictures.gallery(images, captions, 28, picks=range(len(own)))
-    show(gallery, "own-samples", on_pick=lambda row: int(row) < len(own) and own.pop(int(row)))
-    # The wish is noted first, since a pad that was just cleared may start the page again.
-    state = st.session_state
-    st.button("Fine-tune a copy", type="primary", on_click=lambda: state.update(tune=True))
-    if state.get("tune"):
-        inputs, labels = zip(*own, strict=True)
-        with st.spinner("Fine-tuning, then scoring"):
-            state.tune = False
-            _fine_tune(run, Samples.of(np.stack(inputs), np.array(labels)))
-        st.rerun()
-    if report := space.tuning_reports.get(run.id):
-        show(pictures.table(("Accuracy on", "Before", "After"), report), "tuning-report")
-        st.caption("It has now seen your samples, so the real test is to draw new ones.")
-
-
-def _fine_tune(run: Run, own: Samples) -> None:
-    before = run.latest()
-    test = splits_of(before.experiment).test
-    after = lab().call_bulk(rpc.fine_tune, before, own)
-    tuned = lab().adopt(after, f"{before.experiment.name}, fine-tuned")
-    on_own = [lab().call(rpc.probabilities, model, own.inputs) for model in (before, after)]
-    report = [(f"Your samples ({len(own)})", *(f"{own.accuracy_of(each):.0%}" for each in on_own))]
-    if not lab().hides_test(run.experiment.data.name):
-        on_test = (test.accuracy_of(lab().test_probabilities(each)) for each in (run, tuned))
-        report.append(
-            (f"{before.data_set.title}, test split", *(f"{each:.2%}" for each in on_test))
+    reading = reading_if_any(state, run.latest())
+    must_choose = reading and len(reading.detections) > 1 and reading.picture.focus is None
+    pills(
+        _("Click a digit's box, then say what it was") if must_choose else _("That was a"),
+        f"correction {run.id}",
+        {label: plain(name) for label, name in enumerate(source.classes)},
+        partial(_collect, state, run.id),
+        disabled=bool(must_choose) or not reading or len(own.value) >= MOST_SAMPLES,
+        help=_("Adds the picture to your own samples, up to {most}.", most=MOST_SAMPLES),
+    )
+    if own.value:
+        st.caption(_("Your samples: {count}. Click one to remove it.", count=len(own.value)))
+    else:
+        st.caption(
+            _("Say what you drew, a few times over. Then a copy of the network can learn it.")
         )
-    workspace().tuning_reports[tuned.id] = report
-    workspace().run = tuned
+    shown = own_samples.thumbnails(own.value, 28, source.brightest, source.classes.__getitem__)
+    with st.container(horizontal=True):
+        own_samples.removable(own, shown, "own-samples")
+    if own.value:
+        button(_("Fine-tune a copy"), _fine_tune, state, run.id, type="primary")
+    if report := state.tuning_reports.get(run.id):
+        components.show(_table(report, source), "tuning-report")
+        st.caption(_("It has now seen your samples, so the real test is to draw new ones."))
+
+
+def _collect(state: UserState, id: str, label: int) -> None:
+    model = state.account.runs.open(id).latest()
+    if reading := reading_if_any(state, model):
+        own = state.corrections[model.experiment.data.name]
+        own.set((*own.value, Sample(reading.detections[reading.focus].pixels, label)))
+        if reading.picture is state.drawing and len(reading.detections) == 1:
+            state.strokes = []  # ready for the next one
+
+
+def _fine_tune(state: UserState, id: str) -> None:
+    account, before = state.account, state.account.runs.open(id).latest()
+    samples = state.corrections[before.experiment.data.name].value
+    if not samples or state.run_or_reader.id != id:  # a second click, after the first has worked
+        return
+    own = Samples.of(np.stack([s.inputs for s in samples]), np.array([s.label for s in samples]))
+    after = account.workers.call_bulk(rpc.fine_tune, before, own)
+    name = Message("{name}, fine-tuned", name=name_for(before.experiment))
+    tuned = account.runs.add_model(after, name)
+    was, now = (account.workers.call(rpc.probabilities, m, own.inputs) for m in (before, after))
+    state.tuning_reports[tuned.id] = TuningReport(
+        len(own),
+        (own.accuracy_of(was), own.accuracy_of(now)),
+        (account.holdout.accuracy_of(before), account.holdout.accuracy(tuned)),
+    )
+    draft.choose_run(state, tuned.id)
+
+
+def _table(report: TuningReport, source: DataSet) -> Markup:
+    yours = _("Your samples ({count})", count=report.samples)
+    rows = [(yours, *(f"{each:.0%}" for each in report.on_own))]
+    if None not in report.on_test:
+        test = _("{data}, test split", data=source.title)
+        rows.append((test, *(f"{each:.2%}" for each in report.on_test)))
+    return pictures.table((_("Accuracy on"), _("Before"), _("After")), rows)

@@ -1,189 +1,176 @@
-"""The Evaluate page's views. Each takes a model's answers, and gives its panels."""
+"""The Evaluate page's pictures, from a model's predictions for one split."""
 
-from functools import partial
-from html import escape
+from dataclasses import dataclass
 
 import numpy as np
-import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
+from markupsafe import Markup
 
 from playground.analysis.metrics import Predictions
 from playground.data.catalog import data_set
-from playground.data.splits import splits_of
-from playground.experiment import Experiment
 from playground.figures import pictures
 from playground.figures.confusion import confusion_figure
 from playground.figures.scatter import calibration_figure
-from playground.runs.run import Run
-from playground.ui.server.live_feed import Live, Panels
-from playground.ui.state.user_state import lab, workspace
-from playground.ui.widgets import sample_gallery as subjects
-from playground.ui.widgets import snapshots as moments
-from playground.ui.widgets.components import chart
-from playground.ui.widgets.controls import choice, listed, switch
-
-MOST_IMAGES = 40
+from playground.locale import N_, _, markup
+from playground.ui.widgets.components import chart, html
+from playground.ui.widgets.live import Panels
+from playground.ui.widgets.sample_gallery import Gallery
 
 
-def page(run: Run, step: int, view: str, top_row: DeltaGenerator) -> None:
-    experiment, choices = run.experiment, workspace().choices
-    draw = partial(mistakes if view == "Mistakes" else calibration)
-    with top_row:
-        if view == "Confusion":
-            as_shares = switch("Cells", "cells", ["Counts", "Shares"]) == "Shares"
-            draw = partial(confusion, as_shares=as_shares, cell=choices.get("cell"))
-        elif view == "One class":
-            names = listed(dict(enumerate(data_set(experiment.data).classes)))
-            look = {"width": 150, "label_visibility": "collapsed", **names}
-            draw = partial(one_class, label=choice(st.selectbox, "Class", "class", 0, **look))
+@dataclass(frozen=True)
+class Report:
+    predictions: Predictions
+    gallery: Gallery
 
-    def panels() -> Panels:
-        answers = answers_of(run, step)
-        return {"summary": summary(answers), **draw(experiment, answers)}
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return data_set(self.gallery.experiment.data).classes
 
-    live = Live(panels, seconds=2)
-    with top_row:
-        live.place("summary")
-    left, right = st.columns(2, gap="medium")
-    with left:
-        pick_cell = (lambda at: choices.update(cell=tuple(at))) if view == "Confusion" else None
-        live.place("left-chart", on_pick=pick_cell)
-        live.place("left", on_pick=partial(subjects.inspect, experiment))
-    with right:
-        live.place("right", on_pick=partial(subjects.inspect, experiment))
-
-
-def answers_of(run: Run, step: int) -> Predictions:
-    """The test split is for the final weights only. Everything earlier is shown on validation."""
-    if run.is_over and step == moments.LATEST and not lab().hides_test(run.experiment.data.name):
-        return Predictions("test", splits_of(run.experiment).test, lab().test_probabilities(run))
-    return moments.validation_answers(run, step)
-
-
-def summary(answers: Predictions) -> str:
-    low, high = answers.accuracy_interval()
-    return (
-        f'<span class="np-sum"><b>Accuracy {answers.accuracy:.2%}</b></span> on '
-        f"{len(answers.samples):,} {answers.split} samples. On all such data it would be "
-        f"{low:.2%} to {high:.2%} (95% confidence)."
-    )
-
-
-def confusion(
-    experiment: Experiment, answers: Predictions, as_shares: bool, cell: tuple[int, int] | None
-) -> Panels:
-    classes = data_set(experiment.data).classes
-    if cell is None or max(cell) >= len(classes):
-        cell = next(iter(answers.confusions()), (0, 0))
-    rows = answers.in_cell(*cell)
-    title = f"Labelled {classes[cell[0]]}, predicted {classes[cell[1]]} ({len(rows):,} in all)"
-    hint = "<small>Click a cell to see its samples, and an image to see inside the network.</small>"
-    return {
-        "left-chart": chart(
-            confusion_figure(answers.confusion, classes, as_shares, cell), "Confusion matrix"
-        ),
-        "right": hint
-        + pictures.heading(title)
-        + _gallery(experiment, answers, rows, "{sure}")
-        + _per_class(answers, classes),
-    }
-
-
-def one_class(experiment: Experiment, answers: Predictions, label: int) -> Panels:
-    name = data_set(experiment.data).classes[label]
-    is_true, is_said = answers.samples.labels == label, answers.predicted == label
-    missed, mistaken = (answers.surest_first(answers.wrong & each) for each in (is_true, is_said))
-    precision, recall = map(_percent, answers.per_class()[label, :2])
-    negatives = (
-        f"<p>{is_true.sum():,} samples really are “{escape(name)}”. It missed {len(missed):,} of "
-        f"them, so its <b>recall</b> is {recall}.</p>"
-    ) + _gallery(experiment, answers, missed, "said {guess}")
-    positives = (
-        f"<p>It said “{escape(name)}” {is_said.sum():,} times. {len(mistaken):,} of those were "
-        f"something else, so its <b>precision</b> is {precision}.</p>"
-    ) + _gallery(experiment, answers, mistaken, "is {true}")
-    return {
-        "left": pictures.heading(f"False negatives: {len(missed):,}") + negatives,
-        "right": pictures.heading(f"False positives: {len(mistaken):,}") + positives,
-    }
-
-
-def mistakes(experiment: Experiment, answers: Predictions) -> Panels:
-    classes = data_set(experiment.data).classes
-    if not answers.wrong.any():
-        return {"left": "It makes no mistakes on these samples."}
-    pairs = [
-        (
-            f"{classes[true]} → {classes[guess]} ({answers.confusion[true, guess]:,})",
-            _gallery(experiment, answers, answers.in_cell(true, guess), "", most=8),
+    def summary(self) -> Markup:
+        predictions = self.predictions
+        count, (low, high) = len(predictions.samples), predictions.accuracy_interval()
+        headline = _("Accuracy {accuracy:.2%}", accuracy=predictions.accuracy)
+        samples = (
+            _("Measured on {count:,} test samples.", count=count)
+            if predictions.split == "test"
+            else _("Measured on {count:,} validation samples.", count=count)
         )
-        for true, guess in answers.confusions()[:7]
-    ]
-    surest = _gallery(
-        experiment,
-        answers,
-        answers.surest_first(answers.wrong),
-        "{true}→{guess} {sure}",
-        most=28,
-        side=84,
-    )
-    return {
-        "left": pictures.heading("The commonest confusions: label → prediction")
-        + pictures.labelled(pairs),
-        "right": pictures.heading("The most confident mistakes: label → prediction") + surest,
-    }
-
-
-def calibration(experiment: Experiment, answers: Predictions) -> Panels:
-    bins = answers.calibration()
-    gap = np.average(np.abs(bins[:, 0] - bins[:, 1]), weights=bins[:, 2])
-    text = (
-        "<p>When a well calibrated network says 80%, it is right 80% of the time. Dots above the "
-        "line mean that it is too modest, and dots below that it is too sure.</p>"
-        f"<p>This one says <b>{answers.confidence.mean():.1%}</b> on average, and is right "
-        f"<b>{answers.accuracy:.1%}</b> of the time. Its expected calibration error, the mean "
-        f"distance of a sample's dot from the line, is <b>{gap:.1%}</b>.</p>"
-    )
-    if experiment.training.label_smoothing:
-        text += "<p>It was trained with label smoothing, which teaches it to be modest.</p>"
-    return {
-        "left-chart": chart(calibration_figure(bins), "Accuracy against confidence"),
-        "right": text,
-    }
-
-
-def _gallery(
-    experiment: Experiment,
-    answers: Predictions,
-    rows: np.ndarray,
-    caption: str,
-    most: int = MOST_IMAGES,
-    side: int = 56,
-) -> str:
-    source = data_set(experiment.data)
-    shown = rows if source.kind == "points" else rows[:most]
-    captions = (
-        caption.format(
-            true=source.classes[answers.samples.labels[row]],
-            guess=source.classes[answers.predicted[row]],
-            sure=f"{answers.confidence[row]:.0%}",
+        interval = _(
+            "On all such data it would be {low:.2%} to {high:.2%} (95% confidence).",
+            low=low,
+            high=high,
         )
-        for row in shown
-    )
-    more = (
-        f"<small>The surest {len(shown)} of {len(rows):,}.</small>"
-        if caption and len(shown) < len(rows)
-        else ""
-    )
-    return subjects.gallery(experiment, answers.split, shown, captions, side) + more
+        return html.score(headline, f"{samples} {interval}")
 
+    def confusion(self, as_shares: bool, cell: tuple[int, int] | None) -> Panels:
+        predictions, classes = self.predictions, self.classes
+        if cell is None or max(cell) >= len(classes):
+            cell = next(iter(predictions.confusions()), (0, 0))
+        rows = predictions.in_cell(*cell)
+        title = _(
+            "Labelled {label}, predicted {predicted} ({count:,} in all)",
+            label=classes[cell[0]],
+            predicted=classes[cell[1]],
+            count=len(rows),
+        )
+        hint = _("Click a cell to see its samples, and a sample to see inside the network.")
+        figure = confusion_figure(predictions.confusion, classes, as_shares, cell)
+        return {
+            "left-chart": chart(figure, _("Confusion matrix")),
+            "right": html.note(hint)
+            + pictures.heading(title)
+            + self.gallery.on_plane(rows)
+            + self._samples(f"cell {cell}", rows, N_("{confidence:.0%}"))
+            + self._per_class(),
+        }
 
-def _per_class(answers: Predictions, classes: tuple[str, ...]) -> str:
-    rows = [
-        (name, *map(_percent, shares), f"{count:,.0f}")
-        for name, (*shares, count) in zip(classes, answers.per_class(), strict=True)
-    ]
-    return pictures.table(("Class", "Precision", "Recall", "F1", "Samples"), rows)
+    def one_class(self, label: int) -> Panels:
+        predictions, name = self.predictions, self.classes[label]
+        is_true, is_said = predictions.samples.labels == label, predictions.predicted == label
+        missed = predictions.surest_first(predictions.wrong & is_true)
+        mistaken = predictions.surest_first(predictions.wrong & is_said)
+        precision, recall = map(_percent, predictions.per_class()[label, :2])
+        negatives = markup(
+            "{count:,} samples really are “{name}”. It missed {missed:,} of them, "
+            "so its <b>recall</b> is {recall}.",
+            count=is_true.sum(),
+            name=name,
+            missed=len(missed),
+            recall=recall,
+        )
+        positives = markup(
+            "It said “{name}” {count:,} times. {mistaken:,} of those were something else, "
+            "so its <b>precision</b> is {precision}.",
+            name=name,
+            count=is_said.sum(),
+            mistaken=len(mistaken),
+            precision=precision,
+        )
+        return {
+            "left": pictures.heading(_("False negatives: {count:,}", count=len(missed)))
+            + html.paragraph(negatives)
+            + self.gallery.on_plane(missed)
+            + self._samples(f"missed {label}", missed, N_("said {predicted}")),
+            "right": pictures.heading(_("False positives: {count:,}", count=len(mistaken)))
+            + html.paragraph(positives)
+            + self.gallery.on_plane(mistaken)
+            + self._samples(f"mistaken {label}", mistaken, N_("is {label}")),
+        }
+
+    def mistakes(self) -> Panels:
+        predictions, classes = self.predictions, self.classes
+        if not predictions.wrong.any():
+            return {"left": _("It makes no mistakes on these samples.")}
+        pairs = [
+            (
+                f"{classes[true]} → {classes[said]} ({predictions.confusion[true, said]:,})",
+                self._samples(f"pair {true} {said}", predictions.in_cell(true, said), "", size=8),
+            )
+            for true, said in predictions.confusions()[:7]
+        ]
+        surest = predictions.surest_first(predictions.wrong)
+        caption = N_("{label}→{predicted} {confidence:.0%}")
+        return {
+            "left": pictures.heading(_("The commonest confusions: label → prediction"))
+            + pictures.labelled(pairs),
+            "right": pictures.heading(_("The most confident mistakes: label → prediction"))
+            + self.gallery.on_plane(surest)
+            + self._samples("surest", surest, caption, size=28, side=84),
+        }
+
+    def calibration(self) -> Panels:
+        predictions, bins = self.predictions, self.predictions.calibration()
+        paragraphs = [
+            _(
+                "When a well calibrated network says 80%, it is right 80% of the time. Dots above "
+                "the line mean that it is too modest, and dots below that it is too sure."
+            ),
+            markup(
+                "This one says <b>{confidence:.1%}</b> on average, and is right "
+                "<b>{accuracy:.1%}</b> of the time. Its expected calibration error, the mean "
+                "distance of a sample's dot from the line, is <b>{error:.1%}</b>.",
+                confidence=predictions.confidence.mean(),
+                accuracy=predictions.accuracy,
+                error=np.average(np.abs(bins[:, 0] - bins[:, 1]), weights=bins[:, 2]),
+            ),
+        ]
+        if self.gallery.experiment.training.label_smoothing:
+            paragraphs.append(
+                _("It was trained with label smoothing, which teaches it to be modest.")
+            )
+        return {
+            "left-chart": chart(calibration_figure(bins), _("Accuracy against confidence")),
+            "right": Markup().join(map(html.paragraph, paragraphs)),
+        }
+
+    def _samples(
+        self, id: str, rows: np.ndarray, caption: str, size: int = 40, side: int = 56
+    ) -> Markup:
+        """`caption` is a key, which may name a sample's label, predicted class and confidence."""
+        predictions, classes = self.predictions, self.classes
+
+        def captioned(row: int) -> str:
+            return caption and _(
+                caption,
+                label=classes[predictions.samples.labels[row]],
+                predicted=classes[predictions.predicted[row]],
+                confidence=predictions.confidence[row],
+            )
+
+        columns = {
+            _("Prediction"): lambda row: classes[predictions.predicted[row]],
+            _("Confidence"): lambda row: f"{predictions.confidence[row]:.0%}",
+        }
+        return self.gallery.paged(
+            id, rows, size, lambda page: self.gallery.show(page, captioned, columns, side)
+        )
+
+    def _per_class(self) -> Markup:
+        scores = zip(self.classes, self.predictions.per_class(), strict=True)
+        rows = [
+            (name, *map(_percent, shares), f"{count:,.0f}") for name, (*shares, count) in scores
+        ]
+        header = _("Class"), _("Precision"), _("Recall"), _("F1"), _("Samples")
+        return pictures.table(header, rows)
 
 
 def _percent(share: float) -> str:

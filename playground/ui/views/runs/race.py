@@ -1,85 +1,87 @@
-"""The Runs page's races: one experiment, with one setting at several values."""
+"""Races: the draft, with one setting at several values."""
 
-from collections import defaultdict
+import time
+from functools import partial
 
 import streamlit as st
 
 from playground.data.catalog import data_set
-from playground.errors import PlaygroundError
+from playground.locale import Message, Text, _
 from playground.runs import sweeps
-from playground.runs.run import Run
-from playground.ui.state import draft
-from playground.ui.state.user_state import lab, workspace
-from playground.ui.views.train import buttons as controls
-from playground.ui.widgets import comparison as comparing
+from playground.runs.index import Summary
+from playground.runs.run import Run, name_for
+from playground.ui.state import training
+from playground.ui.state.session import Session
+from playground.ui.state.user_state import UserState
+from playground.ui.widgets import comparison
+from playground.ui.widgets.binding import Binding, option
 from playground.ui.widgets.components import plain
-from playground.ui.widgets.controls import choice, listed
+from playground.ui.widgets.controls import button, control, distinct, multiselect, select
 from playground.ui.widgets.run_picker import openable
 
 
-def race() -> None:
-    base = draft.current()
+def show(session: Session) -> None:
+    state = session.state
+    _form(state)
+    if not (races := state.account.runs.races()):
+        return
+    # Numbered from the oldest, so that a race keeps its label.
+    titles = distinct({id: _title(races[id][0]) for id in reversed(races)})
+    with st.container(horizontal=True, vertical_alignment="center"):
+        look = {"width": 380, "label_visibility": "collapsed"}
+        newest_first = dict(reversed(titles.items()))
+        chosen = select(_("Race"), option(state.options.runs, "race"), newest_first, **look)
+        runs = openable(state, (each.id for each in races[chosen]))
+        if unfinished := [run for run in runs if not run.is_over]:
+            comparison.steering(state, unfinished)
+    groups: dict[Text, list[Run]] = {}
+    for run in runs:
+        groups.setdefault(run.race.label if run.race else run.title, []).append(run)
+    comparison.curves(state, list(groups.items())).place("standings")
+
+
+def _form(state: UserState) -> None:
+    options = state.options.runs
     with st.container(horizontal=True, vertical_alignment="bottom"):
         titles = {name: sweeps.title_of(name) for name in sweeps.SETTINGS}
-        setting = choice(
-            st.selectbox, "Setting", "race-setting", "optimizer", width=160, **listed(titles)
-        )
-        first = list(sweeps.SETTINGS[setting])
-        values = choice(
-            st.multiselect,
-            "Values",
-            f"race-{setting}",
-            first,
+        setting = select(_("Setting"), option(options, "race_setting"), titles, width=160)
+        change = partial(options.race_values.__setitem__, setting)
+        multiselect(
+            _("Values"),
+            Binding(f"race {setting}", options.race_values[setting], change),
+            sweeps.values_of(setting),
             max_selections=sweeps.MOST_VALUES,
-            **listed(sweeps.values_of(setting)),
+            placeholder=_("Choose two or more"),
         )
-        seeds = choice(
+        control(
             st.number_input,
-            "Seeds",
-            "race-seeds",
-            1,
+            _("Seeds"),
+            option(options, "race_seeds"),
             min_value=1,
             max_value=sweeps.MOST_SEEDS,
             width=130,
-            help="Repeat the race, to see how much is luck.",
+            help=_("Repeat the race, to see how much is luck."),
         )
-        has_started = st.button(
-            "Start the race", type="primary", disabled=not data_set(base.data).is_here
-        )
+        is_here = data_set(state.draft.data).is_here
+        button(_("Start the race"), _start, state, type="primary", disabled=not is_here)
     st.caption(
-        f"All else is as on the Train page ({plain(base.name)}), with the same first weights and "
-        "order of samples."
-    )
-    if has_started:
-        try:
-            lab().start_race(
-                f"{sweeps.title_of(setting)} · {base.name}",
-                sweeps.entrants(base, setting, values, seeds),
-                *controls.run_options(base),
-            )
-        except PlaygroundError as error:
-            st.error(plain(str(error)))
-
-    known = lab().races()
-    names = {id: title for id, (title, _) in known.items()}
-    if not known:
-        return
-    if has_started:
-        workspace().choices.pop("race", None)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        chosen = choice(
-            st.selectbox,
-            "Race",
-            "race",
-            next(iter(names)),
-            width=320,
-            label_visibility="collapsed",
-            **listed(names),
+        _(
+            "All else is as on the Train page ({name}), with the same first weights and order of "
+            "samples.",
+            name=plain(name_for(state.draft)),
         )
-        runs = openable(known[chosen][1])
-        if going := [run for run in runs if not run.is_over]:
-            comparing.steering(going)
-    groups: dict[str, list[Run]] = defaultdict(list)
-    for run in runs:
-        groups[run.race["label"] if run.race else run.name].append(run)
-    comparing.curves(list(groups.items())).place("standings")
+    )
+
+
+def _start(state: UserState) -> None:
+    options, setting = state.options.runs, state.options.runs.race_setting
+    entrants = sweeps.entrants(
+        state.draft, setting, options.race_values[setting], options.race_seeds
+    )
+    names = {"setting": sweeps.title_of(setting), "name": name_for(state.draft)}
+    options.race = training.start_race(state, Message("{setting} · {name}", **names), entrants)
+
+
+def _title(first: Summary) -> str:
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(first.created))
+    return f"{first.race and first.race.title} · {when}"

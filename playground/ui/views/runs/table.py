@@ -1,131 +1,153 @@
 """The list of stored runs, and what can be done with those that are ticked."""
 
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from playground import exports
+from playground.formatting import file_size
+from playground.locale import _, ngettext
+from playground.runs.index import Summary
 from playground.runs.run import Run
-from playground.runs.store import Summary
-from playground.ui.server import downloads as files
-from playground.ui.state import draft
-from playground.ui.state.user_state import lab, workspace
+from playground.ui.state import draft, training
+from playground.ui.state.options import Page
+from playground.ui.state.session import Session
+from playground.ui.state.user_state import Selection, UserState
+from playground.ui.views.runs import compare, export
+from playground.ui.widgets.binding import Binding, bind
 from playground.ui.widgets.components import plain
-from playground.ui.widgets.controls import act, choice
+from playground.ui.widgets.controls import button, confirmation, control
+from playground.ui.widgets.dataset_picker import data_titles
+from playground.ui.widgets.live import redraw_if_changed
 from playground.ui.widgets.run_picker import openable
 
+MOST_COMPARED = 10  # as many as there are colours
 Column = st.column_config
 
 
-def table() -> list[Summary]:
-    """Returns the ticked rows."""
-    summaries = lab().listing()
+def show(session: Session) -> None:
+    state, summaries = session.state, session.state.account.runs.listing()
+    redraw_if_changed(state.account.runs.listing, summaries)
     if not summaries:
-        st.info("Every run is kept here, as it trains. There are none yet.")
-        st.page_link("pages/train.py", label="Train the first one", icon=":material/arrow_forward:")
-        return []
-    frame = pd.DataFrame([vars(each) for each in summaries])
-    frame["created"] = [datetime.fromtimestamp(each.created) for each in summaries]
-    frame[["validation_accuracy", "test_accuracy"]] *= 100.0
-    columns: dict[str, Any] = {
-        "name": "Name",
-        "data": "Data",
-        "status": "Status",
-        "test_accuracy": Column.NumberColumn("Test", format="%.2f%%"),
-        "validation_accuracy": Column.NumberColumn("Validation", format="%.2f%%"),
-        "parameters": Column.NumberColumn("Parameters", format="localized"),
-        "epochs": Column.NumberColumn("Epochs", format="%.1f"),
-        "seconds": Column.NumberColumn("Seconds", format="%.1f"),
-        "bytes": Column.NumberColumn("Disk", format="bytes"),
-        "created": Column.DatetimeColumn("Started", format="D MMM, HH:mm"),
-        "id": "Id",
-    }
+        st.info(_("Every run is kept here, as it trains. There are none yet."))
+        button(_("Train the first one"), Page, Page.TRAIN, icon=":material/arrow_forward:")
+        return
+    ticked = _table(state, summaries)
+    if not ticked:
+        return
+    runs = openable(state, (each.id for each in ticked[:MOST_COMPARED]))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if len(ticked) == len(runs) == 1:
+            _actions(session, runs[0])
+        _deletion(state, ticked)
+        titles = plain(", ".join(str(each.title) for each in ticked[:MOST_COMPARED]))
+        if len(ticked) > MOST_COMPARED:
+            words = {"count": len(ticked), "most": MOST_COMPARED, "runs": titles}
+            st.caption(_("Of {count:,} ticked, the newest {most} are compared: {runs}", **words))
+        else:
+            st.caption(_("Ticked: {runs}", runs=titles))
+    if runs:
+        compare.show(state, runs)
+
+
+def _table(state: UserState, summaries: list[Summary]) -> list[Summary]:
+    """Returns the ticked rows."""
     st.caption(
-        f"Runs: {len(summaries):,}, in {frame['bytes'].sum() / 1e6:,.1f} MB. "
-        "Tick one to open, export or rename it, or several to compare them."
+        _(
+            "Runs: {count:,}, in {size}. "
+            "Tick one to open, export or rename it, or several to compare them.",
+            count=len(summaries),
+            size=file_size(sum(each.bytes for each in summaries)),
+        )
     )
-    # Ticks are row numbers, so the table starts afresh if the rows change, or another tab ticks.
-    ids, choices, state = [each.id for each in summaries], workspace().choices, st.session_state
-    rows = [ids.index(id) for id in choices.get("ticked", []) if id in ids]
-    if state.get("table") != (ids, rows):
-        state.table, state.table_edition = (ids, rows), state.get("table_edition", 0) + 1
-    key = f"runs-{state.table_edition}"
+    columns: dict[str, Any] = {
+        "name": _("Name"),
+        "data": _("Data"),
+        "status": _("Status"),
+        "test": Column.NumberColumn(_("Test"), format="%.2f%%"),
+        "validation": Column.NumberColumn(_("Validation"), format="%.2f%%"),
+        "parameters": Column.NumberColumn(_("Parameters"), format="%,d"),
+        "epochs": Column.NumberColumn(_("Epochs"), format="%.1f"),
+        "seconds": Column.NumberColumn(_("Seconds"), format="%.1f"),
+        "megabytes": Column.NumberColumn(_("Disk (MB)"), format="%,.2f"),
+        "created": Column.DatetimeColumn(_("Started"), format="YYYY-MM-DD HH:mm"),
+        "id": _("Id"),
+    }
+    titles, options = data_titles(state), state.options.runs
+    frame = pd.DataFrame([_row(each, titles) for each in summaries], columns=list(columns))
 
-    def tick() -> None:
-        if key == f"runs-{state.table_edition}":  # and not a late word from the table before
-            state.table = ids, state[key].selection.rows
-            choices["ticked"] = [ids[row] for row in state[key].selection.rows]
-
+    # The browser ticks by row number, so it gets a new table whenever the rows change.
+    ids = [each.id for each in summaries]
+    rows = [row for row, id in enumerate(ids) if id in options.ticked]
+    binding = Binding("ticked", {ids[row] for row in rows}, partial(setattr, options, "ticked"))
+    widget, on_change = bind(binding, lambda raw: {ids[row] for row in raw.selection.rows}, ids)
     st.dataframe(
-        frame[list(columns)],
+        frame,
         column_config=columns,
         hide_index=True,
         placeholder="–",
         height=min(37 + 35 * len(ids), 250),
-        key=key,
-        on_select=tick,
+        key=widget.key,
+        on_select=on_change,
         selection_default={"selection": {"rows": rows}},
     )
     return [summaries[row] for row in rows]
 
 
-def actions(ticked: list[Summary]) -> list[Run]:
-    """Returns the ticked runs that can be opened, up to the most that one chart can show."""
-    runs = openable(each.id for each in ticked[:10])
-    with st.container(horizontal=True):
-        if len(ticked) == len(runs) == 1:
-            _single(runs[0])
-        if ticked:
-            with st.popover("Delete", icon=":material/delete:"):
-                what = plain(ticked[0].name) if len(ticked) == 1 else f"these {len(ticked)} runs"
-                st.markdown(f"Delete {what}? This cannot be undone.")
-                st.button("Delete for good", type="primary", on_click=act, args=(_delete, ticked))
-    return runs
+def _row(run: Summary, data_titles: dict[str, str]) -> tuple[object, ...]:
+    scores = (run.test_accuracy, run.validation_accuracy)
+    return (
+        str(run.title),
+        data_titles.get(run.data) or _("Not on this computer"),
+        str(run.status.label),
+        *(None if score is None else 100 * score for score in scores),
+        run.parameters or None,
+        run.epochs,
+        run.seconds,
+        run.bytes / 1e6,
+        datetime.fromtimestamp(run.created or run.saved / 1e9),
+        run.id,
+    )
 
 
-def _single(run: Run) -> None:
-    if st.button("Open", type="primary", help="Show this run on every page."):
-        workspace().run = run
-        st.switch_page("pages/train.py")
-    if st.button("Clone and change", help="Take its settings to the Train page."):
-        draft.replace(run.experiment)
-        st.switch_page("pages/train.py")
-    with st.popover("Rename"):
-        key = f"name-{run.id}"
-        st.text_input(
-            "Name",
-            run.name,
-            max_chars=80,
-            key=key,
-            on_change=lambda: act(lab().rename, run, st.session_state[key]),
-        )
-    with st.popover("Export", icon=":material/download:", disabled=run.state is None):
-        export(run)
+def _actions(session: Session, run: Run) -> None:
+    state = session.state
+    help = _("Show this run and its settings, on every page.")
+    button(_("Open"), training.open_run, state, run.id, type="primary", help=help)
+    help = _("Take the settings that it began with to the Train page.")
+    button(_("Clone and change"), _clone, state, run.id, help=help)
+    with st.popover(_("Rename")):
+        rename = partial(state.account.runs.rename, run.id)
+        binding = Binding(f"name {run.id}", str(run.name), rename)
+        control(st.text_input, _("Name"), binding, max_chars=80)
+    with st.popover(_("Export"), icon=":material/download:", disabled=run.state is None):
+        export.show(session, run)
 
 
-def export(run: Run) -> None:
-    name = choice(st.selectbox, "Format", "format", "keras", options=list(exports.FORMATS))
-    format, wanted = exports.FORMATS[name], (run.id, run.step, name)
-    st.caption(format.description)
-    if name == "python" and lab().hides_test(run.experiment.data.name):
-        st.info("The script holds the test split, so it must wait until the challenge has ended.")
-        return
-    if st.session_state.get("export", (None,))[0] != wanted:
-        if not st.button("Make the file"):
-            return
-        with st.spinner("Converting, which takes a few seconds"):
-            made = format.make(run, format.file_name)
-        file = (f"{name}.zip", exports.zipped(made)) if len(made) > 1 else made.popitem()
-        st.session_state.export = wanted, *file
-    _, file_name, content = st.session_state.export
-    files.offer(f"Download {file_name}", file_name, lambda: content)
+def _clone(state: UserState, id: str) -> Page:
+    draft.select(state, Selection(state.account.runs.open(id).experiment, None))
+    return Page.TRAIN
 
 
-def _delete(ticked: list[Summary]) -> None:
-    space = workspace()
-    for summary in ticked:
-        lab().delete(summary.id)
-        if space.run and space.run.id == summary.id:
-            space.run = None
+def _deletion(state: UserState, ticked: list[Summary]) -> None:
+    question = ngettext(
+        "Delete this run? This cannot be undone.",
+        "Delete these {count:,} runs? This cannot be undone.",
+        len(ticked),
+    )
+    titles, action = (
+        [each.title for each in ticked],
+        (_delete, state, *(each.id for each in ticked)),
+    )
+    look = {"icon": ":material/delete:"}
+    confirmation(_("Delete"), question, titles, _("Delete for good"), *action, **look)
+
+
+def _delete(state: UserState, *ids: str) -> None:
+    for id in ids:
+        state.account.runs.delete(id)
+        state.tuning_reports.pop(id, None)
+        if state.selection.value.run == id:
+            draft.select(state, Selection(state.draft, None))

@@ -1,131 +1,65 @@
 """The buttons that start and steer a run."""
 
-from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from playground.data.catalog import data_set
-from playground.experiment import Data, Experiment
-from playground.runs.run import Run, Status
-from playground.ui.server.live_feed import situation_of
-from playground.ui.state import draft
-from playground.ui.state.user_state import lab, workspace
-from playground.ui.widgets.controls import act, choice, listed
+from playground.locale import Message, _
+from playground.runs.driver import Driver
+from playground.runs.run import Run
+from playground.ui.state import training
+from playground.ui.state.user_state import UserState
+from playground.ui.widgets.binding import Binding
+from playground.ui.widgets.controls import button, select
+from playground.ui.widgets.settings import setting
 
-PACES = {0: "Full speed", 10: "Slow: 10 s", 30: "Slower: 30 s", 120: "Slowest: 2 min"}
-
-
-def run_options(experiment: Experiment) -> tuple[str | None, float]:
-    """The device and the slow motion that the user has chosen."""
-    choices = workspace().choices
-    device = choices.get("device", "Fastest")
-    return None if device == "Fastest" else device, choices.get(*_pace_choice(experiment.data))
-
-
-def start(paused: bool = False) -> None:
-    """Begin a new run of the draft. The run before it, if still going, is paused."""
-    space = workspace()
-    before = space.run
-    space.run = lab().start(draft.current(), *run_options(draft.current()), paused)
-    if before and before.status is Status.TRAINING:
-        lab().command(before, Run.pause)
+SLOW_MOTIONS = {
+    0: Message("Full speed"),
+    10: Message("Slow: 10 s"),
+    30: Message("Slower: 30 s"),
+    120: Message("Slowest: 2 min"),
+}
 
 
-def buttons(can_train: bool) -> None:
-    run = workspace().run
-    st.session_state.situation = situation_of(run)
-    if can_train:
-        lab().expect(draft.current())
-    is_going = bool(run and not run.is_over)
-    st.button(
-        "Train",
-        type="secondary" if is_going else "primary",
-        on_click=act,
-        args=(start,),
-        disabled=not can_train,
-        width=90,
-    )
-    if run and is_going:
-        if run.status is Status.TRAINING and run.target == run.phase.end:
-            st.button("Pause", on_click=act, args=(lab().command, run, Run.pause), width=80)
-        else:
-            st.button(
-                "Resume",
-                type="primary",
-                on_click=act,
-                args=(lab().set_going, run, Run.resume),
-                width=80,
-            )
-    can_step = is_going or can_train
-    st.button(
-        "Step",
-        on_click=act,
-        args=(
-            _step,
-            Run.step_batch,
-        ),
-        disabled=not can_step,
-        help="Learn from one batch, then pause.",
-    )
-    st.button(
-        "Step an epoch",
-        on_click=act,
-        args=(
-            _step,
-            Run.step_epoch,
-        ),
-        disabled=not can_step,
-        help="Go to the end of the epoch, then pause.",
-    )
-    if run and is_going:
-        st.button(
-            "Stop",
-            on_click=act,
-            args=(lab().command, run, Run.stop),
-            help="End the run, and score it on the test split.",
-        )
+def show(state: UserState, run: Run | None, can_train: bool) -> None:
+    going = run if run and not run.is_over else None
+    look: dict[str, Any] = {
+        "type": "secondary" if going else "primary",
+        "disabled": not can_train,
+        "width": 90,
+    }
+    button(_("Train"), training.train, state, **look)
+    if going and training.is_running(going):
+        button(_("Pause"), training.pause, state, going.id, width=80)
+    elif going:
+        button(_("Resume"), training.resume, state, going.id, type="primary", width=80)
+
+    for label, command, help in (
+        (_("Step"), Driver.step_batch, _("Learn from one batch, then pause.")),
+        (_("Step an epoch"), Driver.step_epoch, _("Go to the end of the epoch, then pause.")),
+    ):
+        is_off = not (going or can_train)
+        button(label, training.step, state, command, repeatable=True, disabled=is_off, help=help)
+
+    if going:
+        help = _("End the run, and score it on the test split.")
+        button(_("Stop"), training.stop, state, going.id, help=help)
     elif run and run.state:
-        st.button(
-            "Train further",
-            on_click=act,
-            args=(_further, run),
-            help="Go on from these weights, with the epochs and learning rate that are set now.",
-        )
-    _pace(run if is_going else None)
+        with st.popover(_("Train further"), disabled=not can_train):
+            _further(state, run)
+
+    seconds = training.slow_motion(state, state.draft)
+    binding = Binding("slow motion", seconds, partial(training.set_slow_motion, state))
+    select(_("Slow motion"), binding, SLOW_MOTIONS, label_visibility="collapsed", width=140)
 
 
-def _step(command: Callable[[Run], None]) -> None:
-    space = workspace()
-    if space.run is None or space.run.is_over:
-        start(paused=True)
-    assert space.run
-    if space.run.target == space.run.phase.end:
-        lab().command(space.run, Run.pause)
-    lab().set_going(space.run, command)
+def _further(state: UserState, run: Run) -> None:
+    def change(name: str, value: float) -> None:
+        state.options.run.further = {**state.options.run.further, name: value}
 
-
-def _further(run: Run) -> None:
-    training = draft.current().training
-    if run is lab().reader:  # it stays as it was shipped
-        run = workspace().run = lab().adopt(run.latest(), "reader, trained further")
-    lab().set_going(run, lambda run: run.train_further(training.epochs, training.learning_rate))
-
-
-def _pace_choice(data: Data) -> tuple[str, int]:
-    # At full speed, a run on points is over before the eye has found it.
-    return ("pace of points", 10) if data_set(data).kind == "points" else ("pace", 0)
-
-
-def _pace(run: Run | None) -> None:
-    key, default = _pace_choice((run.experiment if run else draft.current()).data)
-    seconds = choice(
-        st.selectbox,
-        "Slow motion",
-        key,
-        default,
-        label_visibility="collapsed",
-        width=140,
-        **listed(PACES),
-    )
-    if run:
-        run.pace.least_seconds = seconds
+    st.caption(_("A new run goes on from these weights. This one keeps its result."))
+    settings = training.settings_for_further(state, run)
+    for name in "epochs", "learning_rate":
+        setting(settings, name, f"further {run.id}", change)
+    button(_("Start"), training.train_further, state, run.id, type="primary")

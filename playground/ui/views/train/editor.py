@@ -8,111 +8,68 @@ from playground.data.sizing import architecture_of
 from playground.errors import PlaygroundError
 from playground.experiment.architecture import LayerError
 from playground.experiment.config import MAX_LAYERS
-from playground.experiment.layers import LAYER_KINDS, Layer
-from playground.figures.diagram import diagram, short
-from playground.ui.state import draft
-from playground.ui.widgets.components import plain, show
-from playground.ui.widgets.controls import setting
+from playground.experiment.layers import LAYER_KINDS
+from playground.figures.diagram import diagram
+from playground.formatting import short
+from playground.locale import _
+from playground.ui.state import draft, layer_edits
+from playground.ui.state.user_state import UserState
+from playground.ui.widgets import components
+from playground.ui.widgets.components import plain
+from playground.ui.widgets.controls import button, menu
+from playground.ui.widgets.settings import setting
 
 
-def editor(problem: PlaygroundError | None) -> None:
-    architecture = architecture_of(draft.current())
-    chosen = _chosen()
+def show(state: UserState, problem: PlaygroundError | None) -> None:
+    architecture, chosen = architecture_of(state.draft), layer_edits.chosen_layer(state)
     fault = problem if isinstance(problem, LayerError) else None
-    show(diagram(architecture, fault, chosen), "diagram", on_pick=_toggle)
+    components.show(
+        diagram(architecture, fault, chosen),
+        "diagram",
+        on_pick=lambda index: layer_edits.toggle_layer(state, int(index)),
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.menu_button(
-            "Add a layer",
-            [kind.title for kind in LAYER_KINDS],
+        menu(
+            _("Add a layer"),
+            "add-layer",
+            {kind.model_fields["kind"].default: kind.title for kind in LAYER_KINDS},
+            partial(layer_edits.add_layer, state),
             icon=":material/add:",
-            key="add-layer",
-            on_click=_add,
             disabled=len(architecture.layers) >= MAX_LAYERS,
         )
+        history = state.selection
+        button(_("Undo"), draft.undo, state, repeatable=True, disabled=not history.past)
+        button(_("Redo"), draft.redo, state, repeatable=True, disabled=not history.future)
         if not problem:
             st.caption(
-                f"Click a layer to change it. In all: {architecture.parameters:,} parameters, "
-                f"and {short(architecture.multiply_adds)} multiply-adds for each sample."
+                _(
+                    "Click a layer to change it. In all: {parameters:,} parameters, "
+                    "and {work} multiply-adds for each sample.",
+                    parameters=architecture.parameters,
+                    work=short(architecture.multiply_adds),
+                )
             )
     if problem:
-        st.error(plain(str(problem)))
+        st.error(plain(problem))
     if chosen is not None:
-        _layer_controls(chosen, architecture.layers[chosen], len(architecture.layers))
+        with st.container(border=True):
+            _layer_controls(state, chosen)
 
 
-def _layer_controls(index: int, layer: Layer, count: int) -> None:
-    with st.container(border=True):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"**{index + 1}. {layer.title}.** {layer.explanation}", width="stretch")
-            st.button(
-                "Earlier",
-                icon=":material/arrow_back:",
-                on_click=_move,
-                args=(index, layer, -1),
-                disabled=index == 0,
-            )
-            st.button(
-                "Later",
-                icon=":material/arrow_forward:",
-                on_click=_move,
-                args=(index, layer, 1),
-                disabled=index == count - 1,
-            )
-            st.button("Remove", icon=":material/delete:", on_click=_remove, args=(index, layer))
-            st.button("Done", on_click=_toggle, args=(index,))
-        with st.container(horizontal=True):
-            for name in type(layer).model_fields:
-                if name != "kind":
-                    setting(
-                        layer, name, type(layer).__name__, partial(_edit, index, layer), width=150
-                    )
-
-
-def _chosen() -> int | None:
-    index = st.session_state.get("chosen-layer")
-    return index if index is not None and index < len(draft.current().layers) else None
-
-
-def _toggle(index: str | int) -> None:
-    st.session_state["chosen-layer"] = None if _chosen() == int(index) else int(index)
-
-
-def _store(layers: list[Layer], chosen: int | None) -> None:
-    draft.replace(draft.current().changed(layers=layers))
-    st.session_state["chosen-layer"] = chosen
-
-
-def _add() -> None:
-    """A new layer goes after the chosen one, but one for images stays where there are images."""
-    kind = next(kind for kind in LAYER_KINDS if kind.title == st.session_state["add-layer"])
-    layers: list[Layer] = list(draft.current().layers)
-    chosen = _chosen()
-    place = len(layers) if chosen is None else chosen + 1
-    if kind.needs_maps:
-        place = next((n for n, layer in enumerate(layers[:place]) if layer.window() is None), place)
-    layers.insert(place, kind.parse({}))
-    _store(layers, place)
-
-
-def _is_still_there(index: int, layer: Layer) -> bool:
-    """A slow browser may report a layer's control after the network has changed under it."""
-    return any(each.kind == layer.kind for each in draft.current().layers[index : index + 1])
-
-
-def _edit(index: int, layer: Layer, **changes: object) -> None:
-    if _is_still_there(index, layer):
-        layers: list[Layer] = list(draft.current().layers)
-        layers[index] = layers[index].changed(**changes)
-        _store(layers, index)
-
-
-def _move(index: int, layer: Layer, offset: int) -> None:
-    if _is_still_there(index, layer):
-        layers: list[Layer] = list(draft.current().layers)
-        layers.insert(index + offset, layers.pop(index))
-        _store(layers, index + offset)
-
-
-def _remove(index: int, layer: Layer) -> None:
-    if _is_still_there(index, layer):
-        _store([each for n, each in enumerate(draft.current().layers) if n != index], None)
+def _layer_controls(state: UserState, index: int) -> None:
+    layers = state.draft.layers
+    layer, this = layers[index], (state, index, layers[index].kind)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{index + 1}. {layer.title}.** {layer.explanation}", width="stretch")
+        for label, icon, offset in (
+            (_("Earlier"), ":material/arrow_back:", -1),
+            (_("Later"), ":material/arrow_forward:", 1),
+        ):
+            is_at_end = index + offset not in range(len(layers))
+            button(label, layer_edits.move_layer, *this, offset, icon=icon, disabled=is_at_end)
+        button(_("Remove"), layer_edits.remove_layer, *this, icon=":material/delete:")
+        button(_("Done"), layer_edits.toggle_layer, state, index)
+    with st.container(horizontal=True):
+        edit = partial(layer_edits.edit_layer, *this)
+        for name in layer.settings:
+            setting(layer, name, f"{layer.kind} {index}", edit, width=150)

@@ -1,11 +1,8 @@
-"""The live part of the Train page: progress, curves, and a glimpse of what is being learned."""
-
-from functools import partial
-from html import escape
-from typing import Any
+"""The live part of the Train page: progress, curves, and a preview of what is being learned."""
 
 import numpy as np
 import streamlit as st
+from markupsafe import Markup
 
 from playground.analysis.diagnostics import hint_for
 from playground.data.catalog import data_set
@@ -13,136 +10,148 @@ from playground.data.sizing import architecture_of, samples_per_epoch
 from playground.data.splits import splits_of
 from playground.experiment import Experiment
 from playground.figures import pictures
-from playground.figures.curves import Curves, Measure
+from playground.figures.curves import MEASURE_LABELS, Curves, Measure
+from playground.locale import Text, _, markup
 from playground.model.history import History
 from playground.model.model import Model
 from playground.runs.run import Run, Status
-from playground.ui.server.live_feed import Live, Panels
-from playground.ui.state.user_state import lab, workspace
-from playground.ui.widgets import model_previews as glimpses
-from playground.ui.widgets import sample_gallery as subjects
-from playground.ui.widgets.components import chart
-from playground.ui.widgets.controls import choice, switch
+from playground.ui.state.user_state import UserState
+from playground.ui.widgets import model_previews
+from playground.ui.widgets.binding import option
+from playground.ui.widgets.components import chart, html
+from playground.ui.widgets.controls import control, switch
+from playground.ui.widgets.live import Live, Panels
+from playground.ui.widgets.sample_gallery import Gallery
 
 
-def watch(run: Run | None, draft: Experiment) -> None:
-    experiment = run.experiment if run else draft
+def show(state: UserState, run: Run | None) -> None:
+    experiment, options = state.draft, state.options.train
     is_points = data_set(experiment.data).kind == "points"
-    choices = workspace().choices
-    live = Live(lambda: _panels(run, experiment, choices), seconds=0.15 if is_points else 0.29)
-
+    live = Live(
+        lambda: _panels(state, run, experiment), [run] if run else [], 0.15 if is_points else 0.29
+    )
     live.place("status")
-    widths = [1.3, 1, 1] if is_points else [1, 1.1, 1.1]
-    for column, key in zip(st.columns(widths), ("glimpse", "loss", "score"), strict=True):
-        with column:
-            live.place(key, partial(subjects.inspect, experiment) if key == "glimpse" else None)
+    preview, loss, score = st.columns([1.3, 1, 1] if is_points else [1, 1.1, 1.1])
+    with preview:
+        live.place("preview", Gallery(state, experiment, "validation").pick)
+    with loss:
+        live.place("loss")
+    with score:
+        live.place("score")
+
     with st.container(horizontal=True, vertical_alignment="center"):
-        switch("Points on the curves", "by", ["Per batch", "Per epoch"])
-        switch("Second chart", "measure", ["Accuracy", "Error"])
-        choice(
-            st.toggle, "Log scale", "log", False, help="For loss and error: shows small late gains."
-        )
-        choice(
-            st.toggle,
-            "Weights and gradients",
-            "sizes",
-            False,
-            help="Their typical size (root mean square) in each layer.",
-        )
+        points = {False: _("Per batch"), True: _("Per epoch")}
+        switch(_("Points on the curves"), option(options, "by_epoch"), points)
+        measures = {each: MEASURE_LABELS[each] for each in (Measure.ACCURACY, Measure.ERROR)}
+        switch(_("Second chart"), option(options, "measure"), measures)
+        help = _("For loss and error: shows small late gains.")
+        control(st.toggle, _("Log scale"), option(options, "log_scale"), help=help)
+        help = _("Their typical size (root mean square) in each layer.")
+        control(st.toggle, _("Weights and gradients"), option(options, "layer_sizes"), help=help)
+
     if "weight" in live.panels:
         for column, key in zip(st.columns(2), ("weight", "gradient"), strict=True):
             with column:
                 live.place(key)
-    if is_points:
-        live.place("units")
+    live.place("units")
 
 
-def _panels(run: Run | None, experiment: Experiment, choices: dict[str, Any]) -> Panels:
-    options = choices.get("by") == "Per epoch", choices.get("log", False)
+def _panels(state: UserState, run: Run | None, experiment: Experiment) -> Panels:
+    options, source = state.options.train, data_set(experiment.data)
+    look = options.by_epoch, options.log_scale, experiment.training.schedule
     if run:
-        curves = Curves(run.history, run.steps_per_epoch, run.phase.end, run.rate_changes, *options)
+        curves = Curves(run.history, run.steps_per_epoch, run.phase.end, run.rate_changes, *look)
     else:
-        curves = Curves(History(), 1, experiment.training.epochs, {}, *options)
-    view, model = (
-        (id(run), curves.last_step, options, bool(run and run.step)),
-        run.model if run else None,
-    )
+        curves = Curves(History(), 1, experiment.training.epochs, {}, *look)
+    view = run and (run.id, bool(run.step)), curves.last_step, look
 
-    panels: Panels = {"status": _status(run)}
-    measures: dict[str, Measure] = {"loss": "Loss", "score": choices.get("measure", "Accuracy")}
-    for key, measure in measures.items():
-        alt = f"{measure} over time, for training and validation"
+    panels: Panels = {"status": _status(state, run)}
+    for key, measure in ("loss", Measure.LOSS), ("score", options.measure):
+        alt = _("{measure} over time, for training and validation", measure=MEASURE_LABELS[measure])
         panels[key] = chart(curves.scores(measure), alt, (view, measure))
-    if run and choices.get("sizes"):
+    if run and options.layer_sizes:
         titles = {stage.name: stage.title for stage in architecture_of(experiment).stages}
-        for kind in ("weight", "gradient"):
-            alt = f"Size of each layer's {kind}s over time"
-            panels[kind] = chart(curves.layer_sizes(kind, titles), alt, view)
-    if data_set(experiment.data).kind == "points":
-        panels["glimpse"], panels["units"] = glimpses.boundary_and_units(experiment, model)
+        alt = _("Size of each layer's weights over time")
+        panels["weight"] = chart(curves.layer_sizes("weight", titles), alt, view)
+        alt = _("Size of each layer's gradients over time")
+        panels["gradient"] = chart(curves.layer_sizes("gradient", titles), alt, view)
+
+    model = run.model if run else None
+    if source.kind == "points" and source.is_here and model:
+        both = model_previews.boundary_and_units(state.account.workers, model)
+        panels["preview"], panels["units"] = both
+    elif source.kind == "points" and source.is_here:
+        panels["preview"], panels["units"] = model_previews.points(experiment), ""
     elif run and model:
-        panels["glimpse"] = _glimpse(run, model)
+        panels["preview"] = _preview(state, run, model)
     else:
-        panels["glimpse"] = "<small>Its filters and first predictions will appear here.</small>"
+        panels["preview"] = html.note(_("Its filters and first predictions will appear here."))
     return panels
 
 
-def _status(run: Run | None) -> str:
+def _status(state: UserState, run: Run | None) -> Markup:
     if run is None:
-        facts, share = ["Press <b>Train</b> to watch this network learn."], 0.0
-    else:
-        facts, share = (
-            [f"<b>{run.status}</b>", *map(escape, _facts(run))],
-            run.step / run.phase.end,
-        )
-    bar = f'<div class="np-progress"><i style="width:{share:.1%}"></i></div>'
-    note = run and (run.save_problem or run.note or hint_for(run))
-    hint = pictures.hint(note) if note else ""
-    return f'<div class="np-status">{" · ".join(facts)}{bar}</div>{hint}'
+        return html.status([markup("Press <b>Train</b> to watch this network learn.")], 0)
+    facts = [html.strong(run.status.label), *_facts(state, run)]
+    notes = state.account.runs.save_problem(run), run.note or hint_for(run)
+    hints = (pictures.hint(note) for note in notes if note)
+    return html.status(facts, run.step / run.phase.end) + Markup().join(hints)
 
 
-def _facts(run: Run) -> list[str]:
+def _facts(state: UserState, run: Run) -> list[Text]:
+    account, phase = state.account, run.phase
+    accuracy = account.holdout.accuracy(run)
+    score = [] if accuracy is None else [_("test accuracy {accuracy:.2%}", accuracy=accuracy)]
     if not run.step and run.status is Status.FINISHED:
-        return ["it was trained elsewhere, so it has no curves"]
+        return [*score, _("it was trained elsewhere, so it has no curves")]
     if not run.step and run.status is Status.TRAINING:
-        return [lab().workshop.waiting_for or "preparing the network"]
-    epochs = run.phase.end // run.steps_per_epoch
-    facts = [
-        f"epoch {max(1, -(-run.step // run.steps_per_epoch))} of {epochs}",
-        f"step {run.step:,} of {run.phase.end:,}",
-        f"on the {run.device}",
+        return [account.workers.waiting_for or _("preparing the network")]
+
+    epoch, epochs = max(1, -(-run.step // run.steps_per_epoch)), phase.end // run.steps_per_epoch
+    facts: list[Text] = [
+        _("epoch {epoch:,} of {epochs:,}", epoch=epoch, epochs=epochs),
+        _("step {step:,} of {steps:,}", step=run.step, steps=phase.end),
+        *([_("on the {device}", device=run.device)] if run.device else []),
     ]
-    if (accuracy := lab().test_accuracy(run)) is not None:
-        return [f"test accuracy {accuracy:.2%}", *facts, f"{run.seconds:.1f} s of training"]
-    if run.status is Status.TRAINING and (speed := run.pace.steps_per_second(run.phase)):
-        samples = speed * samples_per_epoch(run.experiment) / run.steps_per_epoch
-        left = (run.phase.end - run.step) / speed
-        facts += [
-            f"{samples:,.0f} samples a second",
-            f"{left:.0f} s left" if left < 100 else f"{left / 60:.0f} min left",
-        ]
+    if score:
+        return [*score, *facts, _("{seconds:.1f} s of training", seconds=run.seconds)]
+    if run.status is Status.TRAINING:
+        facts += _speed(state, run)
     if (accuracy := run.validation_accuracy) is not None:
-        facts.append(f"validation accuracy {accuracy:.1%}")
-    if run.is_over and lab().hides_test(run.experiment.data.name):
-        facts.append("test scores stay hidden during the challenge")
+        facts.append(_("validation accuracy {accuracy:.1%}", accuracy=accuracy))
+    if run.is_over and account.holdout.is_secret(run.experiment.data.name):
+        facts.append(_("test scores stay hidden during the challenge"))
     return facts
 
 
-def _glimpse(run: Run, model: Model) -> str:
-    """The first layer's weights, and some validation images with the network's predictions."""
-    source, html = model.data_set, glimpses.first_weights(model)
-    if run.preview is not None:
-        predicted = run.preview.argmax(axis=1)[:10]
-        samples = splits_of(run.experiment).validation[: len(predicted)]
-        wrong = predicted != samples.labels
-        captions = (
-            source.classes[guess] + " ✗" * int(bad)
-            for guess, bad in zip(predicted, wrong, strict=True)
-        )
-        html += (
-            '<div class="np-caption">Its predictions for some validation samples</div>'
-            + subjects.gallery(
-                run.experiment, "validation", np.arange(len(predicted)), captions, 52, wrong
-            )
-        )
-    return html
+def _speed(state: UserState, run: Run) -> list[Text]:
+    if not (driver := state.account.runs.active.find(run.id)):
+        return [_("in another program")]
+    if waiting_for := state.account.workers.waiting_for:
+        return [waiting_for]
+    if not (speed := driver.pacer.steps_per_second()):
+        return []
+    samples = speed * samples_per_epoch(run.experiment) / run.steps_per_epoch
+    left = (run.phase.end - run.step) / speed
+    return [
+        _("{count:,.0f} samples a second", count=samples),
+        _("{seconds:.0f} s left", seconds=left)
+        if left < 100
+        else _("{minutes:,.0f} min left", minutes=left / 60),
+    ]
+
+
+def _preview(state: UserState, run: Run, model: Model) -> Markup:
+    """The first layer's weights, and some validation samples with the network's predictions."""
+    weights, classes = model_previews.first_weights(model), model.data_set.classes
+    if run.preview is None or not model.data_set.is_here:
+        return weights
+    predicted = run.preview.argmax(axis=1)[:10]
+    wrong = predicted != splits_of(run.experiment).validation.labels[: len(predicted)]
+
+    def says(row: int) -> str:
+        return classes[predicted[row]] + " ✗" * int(wrong[row])
+
+    gallery = Gallery(state, run.experiment, "validation")
+    samples = gallery.show(np.arange(len(predicted)), says, {_("Prediction"): says}, 52, wrong)
+    return weights + html.caption(_("Its predictions for some validation samples")) + samples

@@ -1,0 +1,57 @@
+"""Actions on the draft's layers.
+
+Each names a layer by its place and its kind, since a slow browser may report a layer's control
+after the network has changed under it.
+"""
+
+from collections.abc import Sequence
+
+from playground.experiment.layers import LAYER_KINDS, Layer
+from playground.ui.state.draft import replace
+from playground.ui.state.user_state import UserState
+
+
+def chosen_layer(state: UserState) -> int | None:
+    index = state.options.train.layer
+    return index if index is not None and index < len(state.draft.layers) else None
+
+
+def toggle_layer(state: UserState, index: int) -> None:
+    state.options.train.layer = None if chosen_layer(state) == index else index
+
+
+def add_layer(state: UserState, kind: str) -> None:
+    """It goes after the chosen one, but one for images stays where there are images."""
+    new = next(layer for each in LAYER_KINDS if (layer := each.parse({})).kind == kind)
+    layers, chosen = state.draft.layers, chosen_layer(state)
+    place = len(layers) if chosen is None else chosen + 1
+    if new.needs_maps:
+        place = next((n for n, layer in enumerate(layers[:place]) if layer.window() is None), place)
+    _set_layers(state, [*layers[:place], new, *layers[place:]], place)
+
+
+def edit_layer(state: UserState, index: int, kind: str, name: str, value: object) -> None:
+    if layers := _layers_if_there(state, index, kind):
+        layers[index] = layers[index].changed(**{name: value})
+        _set_layers(state, layers, index)
+
+
+def move_layer(state: UserState, index: int, kind: str, offset: int) -> None:
+    if layers := _layers_if_there(state, index, kind):
+        layers.insert(index + offset, layers.pop(index))
+        _set_layers(state, layers, index + offset)
+
+
+def remove_layer(state: UserState, index: int, kind: str) -> None:
+    if layers := _layers_if_there(state, index, kind):
+        _set_layers(state, layers[:index] + layers[index + 1 :], None)
+
+
+def _layers_if_there(state: UserState, index: int, kind: str) -> list[Layer]:
+    layers: list[Layer] = list(state.draft.layers)
+    return layers if index < len(layers) and layers[index].kind == kind else []
+
+
+def _set_layers(state: UserState, layers: Sequence[Layer], chosen: int | None) -> None:
+    replace(state, state.draft.changed(layers=layers))
+    state.options.train.layer = chosen

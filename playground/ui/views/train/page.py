@@ -1,0 +1,49 @@
+"""The page shows one experiment, the draft, and the current run only if that is a run of it."""
+
+import streamlit as st
+
+from playground.data.catalog import data_set
+from playground.data.sizing import architecture_of
+from playground.limits import in_classroom
+from playground.locale import _
+from playground.ui.state import draft, training
+from playground.ui.state.session import Session
+from playground.ui.state.user_state import UserState
+from playground.ui.views.train import buttons, editor, progress, sidebar
+from playground.ui.widgets.components import plain
+from playground.ui.widgets.controls import button
+from playground.ui.widgets.dataset_download import require_data
+from playground.ui.widgets.run_picker import heading
+
+
+def show(session: Session) -> None:
+    state = session.state
+    experiment, run, problem = state.draft, state.run_of_draft, draft.problem(state)
+    source = data_set(experiment.data)
+    with st.sidebar:
+        sidebar.show(state)
+    with heading(state, "", run):
+        buttons.show(state, run, can_train=source.is_here and not problem)
+    with st.container():
+        editor.show(state, problem)
+        if require_data(state, source) and not problem:
+            _compile_ahead(state)
+        if run is None:
+            _other_run(state)
+    progress.show(state, run)
+
+
+def _compile_ahead(state: UserState) -> None:
+    """Only what is quick: a run of something else would have to wait. In a class, with everyone
+    editing at once, it would just keep the trainers busy."""
+    is_small = architecture_of(state.draft).parameters < 1_000_000
+    if is_small and not state.draft.augmentation.styles and not in_classroom():
+        state.account.workers.scheduler.expect(state.draft)
+
+
+def _other_run(state: UserState) -> None:
+    if (other := state.run) and training.is_running(other):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text = _("{run} has other settings, and is still training.", run=plain(other.title))
+            st.caption(text, width="content")
+            button(_("Show it"), draft.choose_run, state, other.id, type="tertiary")
