@@ -11,7 +11,6 @@ from playground.data.samples import Samples
 from playground.data.splits import splits_of
 from playground.experiment import Experiment
 from playground.figures import pictures
-from playground.formatting import significant
 from playground.locale import _
 from playground.ui.state.options import InputSource, Page
 from playground.ui.state.user_state import Sample, UserState
@@ -106,10 +105,15 @@ def feature_table(
     if picks:
         columns[""] = [pictures.Button(_("Open"), pick, _("Open this sample")) for pick in picks]
     columns |= {_("Label"): [classes[label] for label in samples.labels], **(extra or {})}
-    values = ([significant(value, 4) for value in row[:MOST_FEATURES]] for row in samples.inputs)
+    values = (map(as_given, row[:MOST_FEATURES]) for row in samples.inputs)
     rows = ((*cells, *row) for *cells, row in zip(*columns.values(), values, strict=True))
     table = pictures.table((*columns, *features[:MOST_FEATURES]), rows)
     return html.scrolling(table, _("Samples")) + feature_note(features)
+
+
+def as_given(value: float) -> str:
+    """With no thousands separators, since it may be a year."""
+    return np.format_float_positional(value, precision=6, fractional=False, trim="-")
 
 
 def feature_note(features: Sequence[str]) -> Markup:

@@ -11,7 +11,6 @@ from playground.figures import pictures, weights
 from playground.figures.explanations import evidence
 from playground.figures.overview import Unit, overview
 from playground.figures.sums import softmax_table, sums
-from playground.formatting import significant
 from playground.locale import _
 from playground.model.model import Model, UnitStats, Weights
 from playground.runs.run import Run
@@ -21,7 +20,7 @@ from playground.ui.state.user_state import Sample, UserState
 from playground.ui.widgets import model_previews, snapshots
 from playground.ui.widgets.components import Content, chart, html
 from playground.ui.widgets.live import Panels
-from playground.ui.widgets.sample_gallery import MOST_FEATURES, Gallery, feature_note
+from playground.ui.widgets.sample_gallery import MOST_FEATURES, Gallery, as_given, feature_note
 from playground.workers import rpc
 
 
@@ -82,7 +81,7 @@ def _subject(
     if source.is_image:
         shown = pictures.picture(pictures.raw(sample.inputs, source.brightest), 84, _("The input"))
     else:
-        rows = zip(source.features[:MOST_FEATURES], map(significant, sample.inputs), strict=False)
+        rows = zip(source.features[:MOST_FEATURES], map(as_given, sample.inputs), strict=False)
         shown = html.scrolling(pictures.table((), rows), _("The input"))
         shown += feature_note(source.features)
 
