@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,8 @@ AnyPath = str | os.PathLike[str]
 
 class TrainedModel:
     def __init__(self, run: Run) -> None:
-        self._run, self._model = run, run.latest()
+        self._run = copy(run)  # as it is now, should it be resumed
+        self._model = self._run.latest()
 
     @property
     def classes(self) -> tuple[str, ...]:

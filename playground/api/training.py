@@ -86,8 +86,7 @@ class TrainingRun:
     def resume(self, cluster: str | None = None) -> Self:
         """Go on to the end, from where it was interrupted."""
         if not self._run.is_over:
-            self._store.claim(self._run)
-            self._drive(lambda active: active.activate(self._run), cluster)
+            self._drive(self._take_up, cluster)
         return self
 
     def __repr__(self) -> str:
@@ -95,6 +94,10 @@ class TrainingRun:
 
     def _repr_html_(self) -> str:
         return display.card(self._run)
+
+    def _take_up(self, active: ActiveRuns) -> Driver:
+        self._store.claim(self._run)
+        return active.activate(self._run)
 
     def _drive(self, take_on: Callable[[ActiveRuns], Driver], cluster: str | None) -> None:
         run, active = self._run, ActiveRuns(self._store)

@@ -15,6 +15,7 @@ from playground.data import sizing, user_datasets
 from playground.data.splits import splits_of
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
+from playground.locale import Message
 from playground.runs.account import Account
 from playground.runs.run import Run, Status
 from playground.runs.worker_pool import WorkerPool
@@ -135,8 +136,13 @@ class Classroom:
         with self._lock:
             counts = self.challenge and self.challenge.admits(run) and member in self.learners
             if counts and run.ending is Status.FINISHED:
-                with self._changing() as roster:
-                    roster.challenges[-1].enter(member.id, run)
+                try:
+                    with self._changing() as roster:
+                        roster.challenges[-1].enter(member.id, run)
+                except PlaygroundError as error:  # the run itself is none the worse
+                    run.note = Message(
+                        "It is not on the leaderboard. {reason}", reason=error.message
+                    )
 
     def _shared_data(self) -> set[str]:
         """The names of the data sets that the teacher has given to everyone."""

@@ -28,7 +28,7 @@ class Account:
         active = ActiveRuns(store, on_scored)
         self.workers, self.folder, self.owner = workers, folder, owner
         self.quota = Quota(store, active, owner)
-        self.holdout = Holdout(workers, secret_data)
-        self.runs = UserRuns(store, active, self.quota, self.holdout, workers)
+        self.holdout = Holdout(workers, secret_data, lambda run: self.runs.save(run))
+        self.runs: UserRuns = UserRuns(store, active, self.quota, self.holdout, workers)
         self.datasets = DatasetLibrary(owner, shared_data, self.runs, self.quota)
         workers.scheduler.serve(active)

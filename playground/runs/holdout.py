@@ -18,8 +18,13 @@ from playground.workers import rpc
 
 
 class Holdout:
-    def __init__(self, workers: WorkerPool, secret_data: Callable[[], str | None]) -> None:
-        self._workers, self._secret_data = workers, secret_data
+    def __init__(
+        self,
+        workers: WorkerPool,
+        secret_data: Callable[[], str | None],
+        save: Callable[[Run], None],
+    ) -> None:
+        self._workers, self._secret_data, self._save = workers, secret_data, save
 
     def is_secret(self, data: str) -> bool:
         """Also for someone's own copy of the challenge's data."""
@@ -45,13 +50,14 @@ class Holdout:
         """Only of a run's final weights, which never change."""
         if not (run.is_over and run.state) or self.is_secret(run.experiment.data.name):
             return None
-        self.score(run)
+        if run.test_probabilities is None:
+            self.score(run)
+            self._save(run)
         return run.test_probabilities
 
     def score(self, run: Run) -> None:
-        """For a run that is over with no score, as one that was trained elsewhere."""
-        if run.test_probabilities is None:
-            run.record_test_score(self._predict(run.latest()))
+        """For a run that was trained elsewhere, or that failed."""
+        run.record_test_score(self._predict(run.latest()))
 
     def accuracy_of(self, model: Model) -> float | None:
         if self.is_secret(model.experiment.data.name):

@@ -43,7 +43,7 @@ class Store:
         self._guard = threading.RLock()
         self._locks: dict[str, BaseFileLock] = {}
         self._versions: WeakKeyDictionary[Run, object] = WeakKeyDictionary()  # as last seen on disk
-        self._is_indexed = False
+        self._data_version: int | None = None  # of the data sets, when the index last caught up
 
     def summaries(self, most: int = -1) -> list[Summary]:
         """The newest first."""
@@ -177,7 +177,8 @@ class Store:
         for may_rebuild in True, False:
             try:
                 with index.opened(path) as opened:
-                    self._catch_up(opened)
+                    with suppress(sqlite3.OperationalError):  # a full disk can still be read
+                        self._catch_up(opened)
                     return question(opened)
             except (sqlite3.DatabaseError, OSError) as error:
                 failure = error
@@ -191,12 +192,14 @@ class Store:
         listed, present = index.versions(), set(os.listdir(self.folder))  # noqa: PTH208
         for id in set(listed) - present:
             index.remove(id)
-        for id in present - set(self._locks):
-            # Looking at every file is too slow for every page, so that is done only at first.
-            is_known = listed.get(id) and self._is_indexed
-            if not is_known and self.has(id) and listed.get(id) != self._saved(id):
+        # Looking at every run is too slow for every page. So that is done at first, and whenever
+        # data has come or gone, which may make a run readable.
+        data_version = paths.folder("data").stat().st_mtime_ns
+        known = set(listed) if data_version == self._data_version else set()
+        for id in present - known - set(self._locks):
+            if self.has(id) and listed.get(id) != self._saved(id):
                 index.put(self._summary_from_disk(id))
-        self._is_indexed = True
+        self._data_version = data_version
 
     def _summary_from_disk(self, id: str) -> Summary:
         saved, size = self._saved(id), self._bytes(id)

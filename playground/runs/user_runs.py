@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from weakref import WeakValueDictionary
 
+from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.locale import Message, Text
 from playground.model.model import Model
@@ -132,6 +133,11 @@ class UserRuns:
             driver = self._claimed(run)
             run.name = name.strip() or run.name
             self.active.save(driver)
+
+    def save(self, run: Run) -> None:
+        with self.active.lock, suppress(PlaygroundError):  # it has been deleted meanwhile
+            if run is not self._workers.reader:
+                self.active.save(self._claimed(run))
 
     def note_watching(self, run: Run) -> None:
         if driver := self.active.find(run.id):

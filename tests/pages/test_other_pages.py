@@ -204,3 +204,10 @@ def test_the_classic_example_has_the_right_values(workers):
     pooled = apply(workers, example_numbers(), (Pool(),), {})[2]["layer1"]
     expected = [0.72032449, 0.39676747, 0.6852195, 0.87811744]
     np.testing.assert_allclose(pooled.ravel(), expected, rtol=1e-6)
+
+
+def test_a_sample_opens_only_in_a_network_that_has_its_classes(open_app):
+    app = open_app(to_query(small(data={"name": "blobs", "classes": 3})))
+    app.train()
+    assert "training:0" in app.open("data").panel("rows")
+    assert "training:" not in app.set("Classes", 6).panel("rows")

@@ -72,7 +72,9 @@ def test_two_data_sets_with_one_name_can_each_be_chosen(open_app):
     assert app.refresh().widget("Data").options[-2:] == ["My drawings", "My drawings (2)"]
     for name in reversed(names):
         assert app.set("Data", name).state.draft.data.name == name
+    layers = app.set("Add a layer", "dropout").state.draft.layers
     app.open("data").set("Name", "Older").press("Delete for good")
+    assert app.state.draft.layers == layers
     assert user_datasets.find(names[0]) is None and app.state.draft.data.name == names[1]
     app.press("Delete for good")
 

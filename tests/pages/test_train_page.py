@@ -3,7 +3,7 @@ import pytest
 from playground.experiment.recipes import recipes
 from playground.experiment.serialization import to_query, to_toml
 from playground.runs.run import Status
-from tests.support import small
+from tests.support import small, wait_until
 
 
 def test_a_recipe_fills_the_controls_and_the_diagram(open_app):
@@ -168,3 +168,11 @@ def test_data_that_is_not_here_is_offered_and_not_fetched(open_app, home):
     app = open_app().set("Data", "cifar-10")
     assert app.widget("Train").disabled and not app.widget("Download CIFAR-10 photos").disabled
     assert not list((home / "downloads").iterdir())
+
+
+def test_a_run_that_undo_has_left_behind_is_pointed_out_and_paused_by_the_next(open_app):
+    app = open_app(to_query(small(epochs=5000))).set("Epochs", 4999).press("Train")
+    left = app.state.run
+    assert app.press("Undo").widgets("Show it")
+    app.press("Train")
+    wait_until(lambda: left.status is Status.PAUSED)

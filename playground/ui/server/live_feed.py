@@ -99,6 +99,7 @@ class Feed:
         is_resting = run and run.status is not Status.TRAINING
         return (
             state.version,
+            state.save_problem,
             room and (room.notices, state.is_learner or len(room.learners)),
             [(each.run, each.run.target) for each in runs.active.training],
             run and (run.status, run.state is None, runs.save_problem(run)),

@@ -1,4 +1,4 @@
-"""What a server has to set right on Windows and macOS."""
+"""What a server has to set right in the operating system."""
 
 import asyncio
 import socket
@@ -6,6 +6,8 @@ import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
+
+import psutil
 
 OPEN_FILES = 10_240  # the most that every macOS allows; it starts with 256, and a learner takes 15
 # Windows' error codes for a client that has gone: netname deleted, timeout, aborted, reset.
@@ -27,6 +29,15 @@ def prepare() -> None:
         if 0 <= soft < OPEN_FILES:
             wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+        _send_at_once()
+
+
+def _send_at_once() -> None:
+    """Streamlit leaves Nagle's algorithm on, which holds a page's last message back for 40 ms."""
+    for each in psutil.Process().net_connections("tcp"):
+        if each.status == psutil.CONN_LISTEN:  # its connections inherit the option
+            with socket.fromfd(each.fd, each.family, each.type) as listener:
+                listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
 
 
 def outlasting_resets(accept: Accept) -> Accept:

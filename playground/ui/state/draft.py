@@ -5,8 +5,8 @@ from collections.abc import Callable
 from playground.data import sizing
 from playground.data.catalog import data_set
 from playground.errors import PlaygroundError
-from playground.experiment import Experiment
-from playground.experiment.recipes import DEFAULT, recipes
+from playground.experiment import Data, Experiment
+from playground.experiment.recipes import recipes
 from playground.ui.state.options import Page, RunOptions
 from playground.ui.state.user_state import Selection, UserState
 
@@ -63,11 +63,13 @@ def redo(state: UserState) -> None:
 
 
 def ensure_data(state: UserState) -> None:
-    """Data can be deleted by this person, by another program or by hand."""
-    if _is_gone(state.draft):
+    """Data can be deleted by this person, by another program or by hand. The network stays."""
+    if _is_gone(draft := state.draft):
         forget_missing_data(state)
-        earlier = state.selection.past or [Selection(recipes()[DEFAULT].experiment, None)]
-        state.selection.value = earlier.pop()
+        needs_images = any(layer.needs_maps for layer in draft.layers)
+        earlier = (each.draft.data for each in reversed(state.selection.past))
+        data = next((d for d in earlier if data_set(d).is_image or not needs_images), Data())
+        state.selection.value = Selection(draft.changed(data=data), state.selection.value.run)
 
 
 def forget_missing_data(state: UserState) -> None:

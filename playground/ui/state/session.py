@@ -1,7 +1,6 @@
 """One browser tab: whose state it shows, and the actions that its widgets have asked for."""
 
 import secrets
-import threading
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -26,12 +25,11 @@ class Session:
     edits: deque[Action] = field(default_factory=deque)
     clicks: deque[Action] = field(default_factory=deque)
     outcomes: deque[Page | Message | PlaygroundError] = field(default_factory=deque)
-    _performing: threading.Lock = field(default_factory=threading.Lock)
     _memos: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
     def perform_actions(self) -> None:
         """Edits come first, so that a click sees what was typed just before it."""
-        with self._performing:
+        with self.state.acting:
             while queue := self.edits or self.clicks:
                 try:
                     outcome: Any = queue.popleft()()
@@ -48,6 +46,9 @@ class Session:
         if self.recall(name, key) is None:
             self._memos[name] = key, compute()
         return self._memos[name][1]
+
+    def forget(self, name: str) -> None:
+        self._memos.pop(name, None)
 
     def recall(self, name: str, key: object) -> Any:
         known_key, value = self._memos.get(name, (None, None))

@@ -23,8 +23,8 @@ from playground.ui.state.user_state import Sample, Selection, UserState
 
 FORMAT = 1
 FILE = "workspace.npz"
+SAVE_AFTER_SECONDS = 0.2
 About = dict[str, Any]
-_locks = [threading.Lock() for _ in range(16)]  # shared out, so that a class seldom queues
 
 
 def load(account: Account, member: Member | None = None) -> UserState:
@@ -59,11 +59,20 @@ def load(account: Account, member: Member | None = None) -> UserState:
     return state
 
 
+def save_soon(state: UserState) -> None:
+    """In the background, and late enough for the page to be drawn first."""
+    if state.version != state.saved_version and state.save_timer is None:
+        state.save_timer = threading.Timer(SAVE_AFTER_SECONDS, save, [state])
+        state.save_timer.start()
+
+
 def save(state: UserState) -> None:
-    with _locks[hash(state.account.owner) % len(_locks)]:
+    with state.saving:
+        state.save_timer = None
         if (version := state.version) == state.saved_version:
             return
-        about, arrays = _contents(state)
+        with state.acting:
+            about, arrays = _contents(state)
         try:
             with replacing(state.account.folder / FILE) as draft, draft.open("wb") as file:
                 np.savez(file, about=np.frombuffer(json.dumps(about).encode(), np.uint8), **arrays)

@@ -89,6 +89,12 @@ def is_running(run: Run) -> bool:
     return run.status is Status.TRAINING and run.target == run.phase.end
 
 
+def running_alone(state: UserState) -> list[Run]:
+    """Those that are in no race. A new run pauses them."""
+    runs = (each.run for each in state.account.runs.active.training)
+    return [run for run in runs if is_running(run) and not run.race]
+
+
 def _slow_motion_option(experiment: Experiment) -> str:
     return "slow_motion_of_points" if data_set(experiment.data).kind == "points" else "slow_motion"
 
@@ -101,9 +107,7 @@ def _new_run(state: UserState, experiment: Experiment) -> Run:
 
 
 def _start(state: UserState, run: Run) -> None:
-    """The run before it pauses, unless it is in a race."""
-    before, runs = state.run, state.account.runs
-    runs.start(run)
+    before = running_alone(state)
+    state.account.runs.start(run)
     draft.choose_run(state, run.id)
-    if before and not before.race and runs.active.find(before.id):
-        pause(state, before.id)
+    pause(state, *(each.id for each in before))

@@ -2,6 +2,7 @@
 
 import math
 import secrets
+import threading
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ import numpy as np
 
 from playground.classroom.classroom import TEACHER
 from playground.classroom.roster import Member
+from playground.data.dataset import DataSet
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.experiment.recipes import DEFAULT, recipes
@@ -78,10 +80,13 @@ class UserState:
     # These last until the server ends. Photos are never stored.
     photo: "Picture | None" = None
     filter_photo: "Picture | None" = None
-    chosen_sample: tuple[str, Sample] | None = None  # with the name of its data set
+    chosen_sample: tuple[DataSet, Sample] | None = None
     tuning_reports: dict[str, TuningReport] = field(default_factory=dict)  # by run
     version: int = 0  # counts actions, so that a tab knows when it is behind
     saved_version: int = 0
+    saving: threading.Lock = field(default_factory=threading.Lock)
+    save_timer: threading.Timer | None = None
+    acting: threading.Lock = field(default_factory=threading.Lock)  # one action at a time
     save_problem: Message | None = None
     last_page: Page | None = None
     last_seen: float = -math.inf

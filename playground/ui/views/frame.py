@@ -1,12 +1,12 @@
 """What every page has around it: actions first, then saving, notices and the live feed."""
 
-from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Mapping
 from functools import partial
 from importlib import import_module
 from urllib.parse import urlencode
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
 from playground.errors import PlaygroundError
@@ -21,8 +21,6 @@ from playground.ui.state.user_state import UserState
 from playground.ui.widgets import class_notices
 from playground.ui.widgets.components import STATIC, mount, plain
 from playground.ui.widgets.live import open_feed
-
-_saving = ThreadPoolExecutor(4, thread_name_prefix="saving")  # while the page is being drawn
 
 
 def main() -> None:
@@ -43,31 +41,37 @@ def main() -> None:
         return
     state, page = session.state, next(each for each in pages if pages[each] is current)
 
-    if session.edits or session.clicks:
+    if before := st.session_state.get("feed"):  # which also keeps its runs in memory meanwhile
+        before.is_drawn = False
+    if session.edits or session.clicks or state.acting.locked():
         with notices, st.spinner(_("Working")):  # it appears only after half a second
             session.perform_actions()
-    saved = _saving.submit(storage.save, state)
+    storage.save_soon(state)
     _deliver_outcomes(session, pages, page)
     draft.ensure_data(state)
-    state.last_page = page
-
-    feed = open_feed()
-    try:
-        _mount_page_script(session, page, feed.edition)
-        if (classroom := resources.classroom()) and state.is_learner:
-            with notices:
-                class_notices.notices(state, classroom, page)
-        current.run()
-    finally:
-        feed.finish_drawing()
-    saved.result()
-    if state.save_problem:
-        notices.warning(plain(state.save_problem))
+    _draw_frame(session, page, notices, current.run)
 
 
 def show_error(error: Exception) -> bool:
     st.error(_("Something went wrong on this page. Your runs are safe. The terminal has details."))
     return True
+
+
+def _draw_frame(
+    session: Session, page: Page, notices: DeltaGenerator, draw_page: Callable[[], None]
+) -> None:
+    state, feed = session.state, open_feed()
+    state.last_page = page
+    try:
+        _mount_page_script(session, page, feed.edition)
+        with notices:
+            if state.save_problem:
+                st.warning(plain(state.save_problem))
+            if (classroom := resources.classroom()) and state.is_learner:
+                class_notices.notices(state, classroom, page)
+        draw_page()
+    finally:
+        feed.finish_drawing()
 
 
 def _draw(page: Page) -> None:

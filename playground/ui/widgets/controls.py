@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from playground.errors import PlaygroundError
@@ -110,6 +111,10 @@ def uploader(
         except PlaygroundError as error:
             name = file and file.name
             raise PlaygroundError("{file}: {reason}", file=name, reason=error.message) from None
+        finally:
+            if file and (context := get_script_run_ctx()):  # or it stays until the tab is closed
+                files: Any = context.uploaded_file_mgr
+                files.remove_file(context.session_id, file.file_id)
 
     shown, on_change = bind(Binding(id, None, taken))
     widget(label, key=shown.key, on_change=on_change, **look)

@@ -37,7 +37,7 @@ def heading(state: UserState, title: str, run: Run | None) -> Iterator[None]:
 
 def has_weights(state: UserState, run: Run) -> bool:
     if run.state is None:
-        offer_reader(state, run.note or _("This run is just starting."))
+        offer_reader(state, run.note or _("This run has no weights yet."))
     return run.state is not None
 
 

@@ -90,7 +90,8 @@ def open_sample(state: UserState, experiment: Experiment, split: str, row: int) 
         options.source, options.row = InputSource.SPLIT, row
     else:
         options.source = InputSource.CHOSEN
-        state.chosen_sample = experiment.data.name, Sample(sample.inputs[0], int(sample.labels[0]))
+        chosen = Sample(sample.inputs[0], int(sample.labels[0]))
+        state.chosen_sample = data_set(experiment.data), chosen
     return Page.INSIDE
 
 

@@ -91,11 +91,14 @@ def _stop(classroom: Classroom, pick: str) -> None:
 
 def _described(state: UserState) -> str:
     experiment = state.draft
-    words = {"name": plain(experiment.name), "data": plain(data_set(experiment.data).title)}
     if draft.problem(state):
-        return _("{name} on {data}", **words)
-    count = architecture_of(experiment).parameters
-    return _("{name} on {data}, {count:,} parameters", count=count, **words)
+        return _("a network that cannot be built")
+    return _(
+        "{data}, {count:,} parameters, {epochs:,} epochs",
+        data=plain(data_set(experiment.data).title),
+        count=architecture_of(experiment).parameters,
+        epochs=experiment.training.epochs,
+    )
 
 
 def _removal(state: UserState, classroom: Classroom) -> None:

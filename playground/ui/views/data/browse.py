@@ -80,7 +80,7 @@ def _delete(state: UserState, name: str) -> None:
 
 
 def _can_open(state: UserState, experiment: Experiment) -> bool:
-    return state.run_or_reader.experiment.data.name == experiment.data.name
+    return data_set(state.run_or_reader.experiment.data) == data_set(experiment.data)
 
 
 def _rows(state: UserState, experiment: Experiment) -> None:

@@ -68,11 +68,12 @@ class Upload:
 
 def show(session: Session) -> None:
     label = _(
-        "A zip with a folder of pictures for each class; a CSV, TSV or xlsx table; an .npz; "
-        "or four IDX files"
+        "A zip with a folder of pictures for each class; a Teachable Machine project; "
+        "a CSV, TSV or xlsx table; NumPy arrays; or four IDX files"
     )
     most = limits().upload_megabytes
     if not (files := st.file_uploader(label, accept_multiple_files=True, max_upload_size=most)):
+        session.forget("upload")
         return
     id = "+".join(file.file_id for file in files)
     upload, bar = session.memo("upload", id, lambda: Upload(files)), st.empty()

@@ -49,7 +49,10 @@ def show(state: UserState, run: Run) -> None:
     if own.value:
         button(_("Fine-tune a copy"), _fine_tune, state, run.id, type="primary")
     if report := state.tuning_reports.get(run.id):
-        components.show(_table(report, source), "tuning-report")
+        components.show(
+            _table(report, source, state.account.holdout.is_secret(run.experiment.data.name)),
+            "tuning-report",
+        )
         st.caption(_("It has now seen your samples, so the real test is to draw new ones."))
 
 
@@ -80,10 +83,10 @@ def _fine_tune(state: UserState, id: str) -> None:
     draft.choose_run(state, tuned.id)
 
 
-def _table(report: TuningReport, source: DataSet) -> Markup:
+def _table(report: TuningReport, source: DataSet, is_secret: bool) -> Markup:
     yours = _("Your samples ({count})", count=report.samples)
     rows = [(yours, *(f"{each:.0%}" for each in report.on_own))]
-    if None not in report.on_test:
+    if not is_secret and None not in report.on_test:
         test = _("{data}, test split", data=source.title)
         rows.append((test, *(f"{each:.2%}" for each in report.on_test)))
     return pictures.table((_("Accuracy on"), _("Before"), _("After")), rows)

@@ -64,13 +64,13 @@ def show(session: Session) -> None:
 
 def _choose_input(state: UserState, model: Model, split: str) -> Sample | None:
     source, options = model.data_set, state.options.inside
-    data, chosen = state.chosen_sample or ("", None)
+    data, chosen = state.chosen_sample or (None, None)
     choices: dict[InputSource, Text] = {}
     if source.is_here:
         choices[InputSource.SPLIT] = _("Test sample") if split == "test" else _("Validation sample")
     if source.is_image:
         choices[InputSource.PICTURE] = InputSource.PICTURE.label
-    if data == model.experiment.data.name:
+    if data == source:
         choices[InputSource.CHOSEN] = InputSource.CHOSEN.label
 
     match switch(_("Input"), option(options, "source"), choices):

@@ -41,6 +41,7 @@ def show(session: Session) -> None:
         max_upload_size=min(200, limits().upload_megabytes),
     )
     if uploaded is None:
+        session.forget("model")
         return
     try:
         with st.spinner(_("Reading it, and trying it on the data here")):

@@ -42,7 +42,7 @@ def _compile_ahead(state: UserState) -> None:
 
 
 def _other_run(state: UserState) -> None:
-    if (other := state.run) and training.is_running(other):
+    for other in training.running_alone(state):
         with st.container(horizontal=True, vertical_alignment="center"):
             text = _("{run} has other settings, and is still training.", run=plain(other.title))
             st.caption(text, width="content")
