@@ -13,9 +13,9 @@ from pathlib import Path
 import psutil
 
 
-def playground(*arguments):
+def playground(*arguments, checkout=None):
     command = [sys.executable, "-m", "playground", *map(str, arguments), "--json"]
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    return json.loads(subprocess.check_output(command, cwd=checkout))
 
 
 def machine():

@@ -1,13 +1,19 @@
 """Check that the engine is right on a GPU, and time it against stock Keras on the same card.
 
-python -m benchmarks.gpu
+python -m benchmarks.gpu [CPU]
+
+It uses JAX where there is no TensorFlow. With CPU, it rehearses on a computer without a GPU.
 """
 
+import os
 import sys
 import time
+from importlib.util import find_spec
 from statistics import median
 
 import numpy as np
+
+os.environ.setdefault("KERAS_BACKEND", "tensorflow" if find_spec("tensorflow") else "jax")
 
 from benchmarks.common import header, row
 from playground.data.sizing import steps_per_epoch
@@ -45,26 +51,25 @@ def stock_seconds(experiment):
     return median(times[1:])
 
 
-def main():
-    if "GPU" not in backend.devices():
+def main(device="GPU"):
+    if device not in backend.devices():
         sys.exit("No GPU was found.")
-    header(f"On the GPU, with {keras.backend.backend()}", "Measured")
+    header(f"On the {device}, with {keras.backend.backend()}", "Measured")
     accurate = recipes()["accurate-cnn"].experiment.with_settings(
         "training", optimizer="sgd", schedule="constant"
     )
     test = splits_of(accurate).test
     answers = [
-        training.score_test(train(accurate, device, steps=5)[0], device)
-        for device in ("CPU", "GPU")
+        training.score_test(train(accurate, each, steps=5)[0], each) for each in ("CPU", device)
     ]
     gap = np.abs(answers[0] - answers[1]).max()
     row("Largest gap from the CPU's probabilities, after 5 steps of `accurate-cnn`", f"{gap:.0e}")
 
     quick = recipes()["quick-cnn"].experiment
-    row("`quick-cnn` the first time, compiling included", f"{train(quick, 'GPU')[1]:.1f} s")
-    results = [train(quick.with_settings("training", seed=seed), "GPU") for seed in range(10)]
+    row("`quick-cnn` the first time, compiling included", f"{train(quick, device)[1]:.1f} s")
+    results = [train(quick.with_settings("training", seed=seed), device) for seed in range(10)]
     reached = sum(
-        test.accuracy_of(training.score_test(model, "GPU")) >= 0.99 for model, _ in results
+        test.accuracy_of(training.score_test(model, device)) >= 0.99 for model, _ in results
     )
     row(
         "`quick-cnn` once compiled",
@@ -73,7 +78,7 @@ def main():
 
     for name in "quick-cnn", "lenet", "mlp-100":
         experiment = recipes()[name].experiment.with_settings("training", epochs=1)
-        ours = median([train(experiment, "GPU")[1] for _ in range(4)][1:])
+        ours = median([train(experiment, device)[1] for _ in range(4)][1:])
         row(
             f"An epoch of `{name}`, against stock Keras",
             f"{stock_seconds(experiment) / ours:.1f}× as fast",
@@ -82,4 +87,4 @@ def main():
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    sys.exit(not main(*sys.argv[1:]))

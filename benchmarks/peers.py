@@ -1,6 +1,6 @@
 """Our training speed against the peers', interleaved. It needs the extra `benchmark`.
 
-python -m benchmarks.peers [record] [same_network] [random_networks]
+python -m benchmarks.peers [record] [same_network] [bare_step] [random_networks]
 """
 
 import random
@@ -19,6 +19,7 @@ from playground.experiment import Experiment
 from playground.experiment.recipes import recipes
 from playground.runs.driver import Driver
 from playground.runs.run import Run, Status
+from playground.workers import threads
 from playground.workers.process_executor import ProcessExecutor
 from playground.workers.rpc import call
 
@@ -80,7 +81,7 @@ def record():
     for name, each in results.items():
         row(
             name,
-            summary([seconds for seconds, _ in each], ".1f"),
+            summary([seconds for seconds, _ in each], ".2f"),
             f"{sum(a >= 0.99 for _, a in each)} of 10",
         )
     row(
@@ -95,7 +96,7 @@ def same_network():
     names = ("mlp-32-32", "mlp-100", "tumour", "lenet")
     experiments = {f"`{name}`": recipes()[name].experiment for name in names}
     with (
-        ProcessExecutor("ours") as mine,
+        ProcessExecutor("ours", 0, threads.environment()) as mine,
         ProcessExecutor("torch") as torch,
         ProcessExecutor("keras") as keras,
     ):
@@ -116,6 +117,22 @@ def same_network():
                 f"{median(speeds[0]):,.0f}",
                 *(summary(speeds[0] / each, ".2f") for each in speeds[1:]),
             )
+
+
+def bare_step():
+    header("Network", "Bare, samples a second", "Our share of that")
+    names = ("quick-cnn", "small-cnn", "lenet", "mlp-100")
+    experiments = {f"`{name}`": recipes()[name].experiment for name in names}
+    with ProcessExecutor("ours", 0, threads.environment()) as mine, ProcessExecutor("bare") as bare:
+        for name, experiment in (experiments | {"The Keras site's convnet": KERAS_CONVNET}).items():
+            job = experiment, steps_for(experiment) // 2
+            speeds = np.array(
+                [
+                    (ours(mine, *job), peer(bare, "bare:samples_per_second", *job))
+                    for _ in range(ROUNDS)
+                ]
+            ).T
+            row(name, f"{median(speeds[1]):,.0f}", summary(speeds[0] / speeds[1], ".0%"))
 
 
 def random_experiment(rng, colour):
@@ -153,7 +170,10 @@ def random_networks():
         random.Random(0),
         [],
     )
-    with ProcessExecutor("ours") as mine, ProcessExecutor("keras") as keras:
+    with (
+        ProcessExecutor("ours", 0, threads.environment()) as mine,
+        ProcessExecutor("keras") as keras,
+    ):
         for _ in range(10):
             experiment = random_experiment(rng, colour)
             job = experiment, min(steps_for(experiment), 600)
@@ -171,5 +191,5 @@ def random_networks():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("record", "same_network", "random_networks"):
+    for part in sys.argv[1:] or ("record", "same_network", "bare_step", "random_networks"):
         globals()[part]()

@@ -5,14 +5,14 @@ So a script needs no main guard, and whatever the caller has imported makes no d
 
 import atexit
 
-from playground.workers import rpc
+from playground.workers import rpc, threads
 from playground.workers.process_executor import CPU_ONLY, ProcessExecutor
 
 _started: dict[str, ProcessExecutor] = {}
 
 
 def trainer() -> ProcessExecutor:
-    return _start("trainer", {})
+    return _start("trainer", threads.environment())
 
 
 def predictor() -> ProcessExecutor:

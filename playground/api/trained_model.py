@@ -46,14 +46,17 @@ class TrainedModel:
         return processes.predictor().call(rpc.probabilities, self._model, inputs)
 
     def predict_picture(self, file: AnyPath) -> np.ndarray:
-        """Prepared as on the Draw page. A row of probabilities for each digit in it."""
+        """A row of probabilities for each digit in it."""
+        return self.predict(self.prepare_picture(file))
+
+    def prepare_picture(self, file: AnyPath) -> np.ndarray:
+        """As on the Draw page: a sample for each digit in it."""
         processes.predictor()  # Keras starts while the picture is prepared
         from playground.data.preprocessing.images import open_picture, prepare  # slow to import
 
         if not (found := prepare(open_picture(Path(file)), self._model.data_set)):
             raise PlaygroundError("There is no ink in it. Use a darker pen, or more light.")
-        inputs = np.stack([each.pixels for each in found])
-        return processes.predictor().call(rpc.probabilities, self._model, inputs)
+        return np.stack([each.pixels for each in found])
 
     def evaluate(self, data: DataSource | None = None, **options: Any) -> evaluation.Evaluation:
         """On the test split of data that has one, or else on all of it. By default, its own."""

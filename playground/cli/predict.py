@@ -19,15 +19,23 @@ def predict(
     class_order: options.ClassOrder = None,
     as_json: options.Json = False,
 ) -> None:
-    loaded, results = api.load(model, scaling=scaling, class_order=class_order), []
+    loaded, prepared = api.load(model, scaling=scaling, class_order=class_order), []
     if len(loaded.input_shape) != 3:
         raise PlaygroundError("{model} does not read pictures. Try the model reader.", model=model)
     for file in files:
         try:
-            results.append(_result(file, loaded.predict_picture(file), loaded.classes))
+            prepared.append((file, loaded.prepare_picture(file)))
         except PlaygroundError as error:  # one bad file does not cost the others' answers
             tell(f"{file}: {error}")
-    if as_json and results:
+    if not prepared:
+        raise typer.Exit(1)
+
+    rows = iter(loaded.predict(np.concatenate([inputs for _file, inputs in prepared])))
+    results = [
+        _result(file, np.array([next(rows) for _digit in inputs]), loaded.classes)
+        for file, inputs in prepared
+    ]
+    if as_json:
         print(json.dumps(results))
     for result in [] if as_json else results:
         options.say(f"{result['file']}: {result['label']} ({max(result['probabilities']):.0%})")

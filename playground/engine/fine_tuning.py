@@ -29,11 +29,9 @@ def fine_tune(model: Model, new: Samples) -> Model:
         ]
     )
     samples = old + new
-    smoothing = model.experiment.training.label_smoothing
-    training = Training(label_smoothing=smoothing)
     phase = Phase(0, STEPS, LEARNING_RATE, "warm_cosine")
     with backend.on("CPU"):  # a GPU would spend longer compiling than this takes
-        program = train_step_for(model.architecture, training, VARIETY, STEPS, "CPU")
+        program = train_step_for(model.architecture, Training(), VARIETY, STEPS, "CPU")
         tensors = to_device((samples.inputs.astype(np.float32), samples.labels))
         carry = initial_carry(program, TrainState(model.weights))
         carry = run_batches(program, carry, tensors, rows, phase, seed=0, step=0)

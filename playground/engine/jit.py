@@ -22,25 +22,16 @@ def gradients(function: Function, at: Any) -> tuple[Any, Any]:
     return tape.gradient(value, at, unconnected_gradients="zero"), extras
 
 
-def compiled(function: Function, xla: bool) -> Function:
-    """Compile `function(arrays, *batches)`. The first axis of each batch may vary in length."""
+def take(array: Tensor, indices: Tensor) -> Tensor:
+    """Along the first axis. Keras's own spends six more operations on negative indices."""
+    return array[indices] if USES_JAX else tf.gather(array, indices)
+
+
+def cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
+    """For each row. TensorFlow finds the gradient in the same operation."""
     if USES_JAX:
-        return jax.jit(function)
-    traced = None
-
-    def call(arrays: Any, *batches: Tensor) -> Any:
-        nonlocal traced
-        if traced is None:  # tracing is slow, so do it once for batches of every length
-            signature = _signature([arrays], batches)
-            traced = tf.function(function, signature, autograph=False, jit_compile=xla)
-        return traced(arrays, *batches)
-
-    return call
-
-
-def _signature(fixed: list[Any], batches: tuple[Tensor, ...]) -> list[Any]:
-    specs = keras.tree.map_structure(lambda each: tf.TensorSpec(each.shape, each.dtype), fixed)
-    return specs + [tf.TensorSpec([None, *each.shape[1:]], each.dtype) for each in batches]
+        return -(targets * jax.nn.log_softmax(logits)).sum(axis=1)
+    return tf.raw_ops.SoftmaxCrossEntropyWithLogits(features=logits, labels=targets).loss
 
 
 def fused(function: Function) -> Function:
@@ -48,50 +39,65 @@ def fused(function: Function) -> Function:
     return function if USES_JAX else tf.function(function, autograph=False, jit_compile=True)
 
 
+def compiled(function: Function, xla: bool) -> Function:
+    """Compile `function(arrays, *samples)`. Any number of samples needs only one trace."""
+    if USES_JAX:
+        return jax.jit(function)
+    traces: dict[tuple, Function] = {}
+
+    def call(arrays: Any, *samples: Tensor) -> Any:
+        shapes = tuple(each.shape for each in keras.tree.flatten(arrays))
+        if shapes not in traces:
+            signature = _signature(arrays, samples)
+            traces[shapes] = tf.function(function, signature, autograph=False, jit_compile=xla)
+        return traces[shapes](arrays, *samples)
+
+    return call
+
+
 def repeated(step: Function, xla: bool) -> Function:
-    """Compile `carry = step(carry, index, *batches)` into `run(carry, count, *batches)`."""
+    """Compile `carry = step(carry, index, batches, *samples)`, to be called with a count."""
     if not xla:
         return _one_at_a_time(step)
 
-    def loop(arrays: Any, *batches: Tensor) -> Any:
-        carry, count = arrays
+    def loop(arrays: Any, *samples: Tensor) -> Any:
+        carry, count, batches = arrays
         return keras.ops.while_loop(
             lambda index, _: index < count,
-            lambda index, carry: (index + 1, step(carry, index, *batches)),
+            lambda index, carry: (index + 1, step(carry, index, batches, *samples)),
             (0, carry),
         )[1]
 
     run = compiled(loop, xla=True)
-    return lambda carry, count, *batches: run(
-        (carry, keras.ops.convert_to_tensor(count, "int32")), *batches
+    return lambda carry, count, batches, *samples: run(
+        (carry, to_device(np.int32(count)), batches), *samples
     )
 
 
 def _one_at_a_time(step: Function) -> Function:
     """Python does the looping. Inside a compiled loop, JAX's CPU convolutions crawl, and
     TensorFlow gives some of the pooling gradients a kernel that is five times slower."""
-    traced = None
+    traces: dict[tuple, Function] = {}
 
-    def run(carry: Any, count: int, *batches: Tensor) -> Any:
-        nonlocal traced
-        layout = keras.tree.map_structure(lambda _: 0, carry)  # or the trace would keep the weights
+    def run(carry: Any, count: int, batches: Any, *samples: Tensor) -> Any:
+        # Without the arrays, or the trace would keep them.
+        layout = keras.tree.map_structure(lambda _: 0, (0, carry, batches))
 
-        def flat_step(index: Tensor, values: list[Tensor], *given: Tensor) -> list[Tensor]:
-            after = step(keras.tree.pack_sequence_as(layout, values), index, *given)
-            return [index + 1, *keras.tree.flatten(after)]
+        def flat_step(arrays: list[Tensor], *given: Tensor) -> list[Tensor]:
+            index, before, coming = keras.tree.pack_sequence_as(layout, arrays)
+            return [index + 1, *keras.tree.flatten(step(before, index, coming, *given))]
 
-        index, values = to_device(np.int32(0)), keras.tree.flatten(carry)
-        traced = traced or _unchecked(flat_step, index, values, *batches)
+        values, shapes = [to_device(np.int32(0)), *keras.tree.flatten(carry)], batches[0].shape
+        if shapes not in traces:
+            traces[shapes] = _unchecked(flat_step, [*values, *batches], samples)
         for _ in range(count):
-            index, *values = traced(index, values, *batches)
-        return keras.tree.pack_sequence_as(layout, values)
+            values = traces[shapes]([*values, *batches], *samples)
+        return keras.tree.pack_sequence_as(layout[1], values[1:])
 
     return run
 
 
-def _unchecked(
-    function: Function, index: Tensor, values: list[Tensor], *batches: Tensor
-) -> Function:
+def _unchecked(function: Function, arrays: list[Tensor], samples: tuple[Tensor, ...]) -> Function:
     """Compile for such arguments. A tf.function would check them, at half a millisecond a call.
 
     TensorFlow has no public way to skip that, so pyproject.toml allows only versions that have
@@ -99,8 +105,12 @@ def _unchecked(
     """
     if USES_JAX:
         return jax.jit(function)
-    graph = tf.function(function, _signature([index, values], batches), autograph=False)
+    graph = tf.function(function, _signature(arrays, samples), autograph=False)
     concrete = graph.get_concrete_function()
-    return lambda index, values, *batches: concrete.inference_fn.call_flat(
-        index, *values, *batches, *concrete.captured_inputs
-    )
+    call, captured = concrete.inference_fn.call_flat, concrete.captured_inputs
+    return lambda arrays, *samples: call(*arrays, *samples, *captured)
+
+
+def _signature(arrays: Any, samples: tuple[Tensor, ...]) -> list[Any]:
+    specs = keras.tree.map_structure(lambda each: tf.TensorSpec(each.shape, each.dtype), arrays)
+    return [specs, *(tf.TensorSpec([None, *each.shape[1:]], each.dtype) for each in samples)]

@@ -1,11 +1,9 @@
 """An architecture as Keras layers, run on weights that are passed in and never stored."""
 
-from functools import lru_cache, partial
-from itertools import pairwise
+from functools import lru_cache
 from typing import Any
 
-from playground.engine.backend import Function, Tensor, keras, to_numpy
-from playground.engine.plan import pools_first
+from playground.engine.backend import Tensor, keras, to_numpy
 from playground.experiment import Architecture
 from playground.experiment.layers import KerasLayer, UnitLength
 
@@ -41,7 +39,7 @@ class Network:
             shape = layer.compute_output_shape(shape)
         self.variables = variables_of(every_layer)
         self.trainable = [path for path, each in self.variables.items() if each.trainable]
-        self._seeds = [
+        self.seeds = [
             layer.seed_generator.state for layer in every_layer if hasattr(layer, "seed_generator")
         ]
 
@@ -56,8 +54,8 @@ class Network:
     def outputs(self, weights: Tensors, inputs: Tensor) -> Tensors:
         """Every stage's output for raw inputs, by name. "output" is before the softmax."""
         outputs = {}
-        values = _standardised(weights, inputs)
-        with self._using(weights):
+        values = standardised(weights, inputs)
+        with self.using(weights):
             for stage in self.architecture.stages:
                 name = stage.name
                 for layer in self.layers[name]:
@@ -71,57 +69,12 @@ class Network:
                 outputs[name] = values
         return outputs
 
-    def training_pass(
-        self, weights: Tensors, inputs: Tensor, seed: Tensor, pooled: tuple[str, ...]
-    ) -> tuple[Tensor, Tensors]:
-        """The output with dropout on, and batch normalisation's updated running averages."""
-        values = _standardised(weights, inputs)
-        with self._using(weights) as scope:
-            for number, state in enumerate(self._seeds, start=1):
-                own_seed = seed + keras.ops.convert_to_tensor([0, number], "int32")
-                scope.add_update((state, keras.ops.cast(own_seed, state.dtype)))
-            for operation in self._training_order(weights, pooled):
-                values = operation(values)
-        averages = {
-            path: scope.get_current_value(variable)
-            for path, variable in self.variables.items()
-            if not variable.trainable
-        }
-        return values, averages
-
-    def _training_order(self, weights: Tensors, pooled: tuple[str, ...]) -> list[Function]:
-        """The layers, rearranged where that gives the same result for less work."""
-        stages = self.architecture.stages
-        order: dict[str, list[Function]] = {
-            name: [partial(layer, training=True) for layer in layers]
-            for name, layers in self.layers.items()
-        }
-        in_a_row: list[Function] = []  # pooled convolutions with nothing between them
-        for index, (stage, following) in enumerate(pairwise(stages)):
-            own, pooling = order[stage.name], order[following.name]
-            if pools_first(stage, following) and stage.activation != "none":
-                pooling.append(own.pop())
-            if stage.name in pooled:
-                from playground.engine.kernels.conv_pool import (
-                    ConvolveAndPool,
-                    in_parts,  # slow to import
-                )
-
-                both = ConvolveAndPool(stage, following, any(s.parameters for s in stages[:index]))
-                learned = {name: weights[f"{stage.name}/{name}"] for name in stage.weight_shapes}
-                order[stage.name] = order[following.name] = []
-                if index < 2 or stages[index - 2].name not in pooled:
-                    in_a_row = []
-                    order[stage.name] = [partial(in_parts, in_a_row)]
-                in_a_row += [partial(both, **learned), *pooling[1:]]
-        return [operation for operations in order.values() for operation in operations]
-
-    def _using(self, weights: Tensors) -> Any:
+    def using(self, weights: Tensors) -> Any:
         pairs = [(variable, weights[path]) for path, variable in self.variables.items()]
         return keras.StatelessScope(pairs, initialize_variables=False)
 
 
-def _standardised(weights: Tensors, inputs: Tensor) -> Tensor:
+def standardised(weights: Tensors, inputs: Tensor) -> Tensor:
     return keras.ops.cast(inputs, "float32") * weights["input/scale"] + weights["input/offset"]
 
 

@@ -19,9 +19,9 @@ from playground.engine.backend import Tensor, to_device, to_numpy
 from playground.engine.inference import in_batches
 from playground.engine.network import Tensors, network_for
 from playground.engine.plan import plan_for
-from playground.engine.train_step import Carry, TrainStep, train_step_for
+from playground.engine.train_step import Batches, Carry, TrainStep, train_step_for
 from playground.experiment import Experiment, Training
-from playground.experiment.optimizers import OPTIMIZERS
+from playground.model import calibration
 from playground.model.history import History, LayerStats, Score, check_size
 from playground.model.model import Model
 from playground.model.train_state import (
@@ -70,10 +70,13 @@ def advance(
 
 def score_test(model: Model, device: str) -> np.ndarray:
     """Probabilities for the test split."""
-    device = backend.nearest(device)
-    with backend.on(device):
-        program, test = _program(model.experiment, device), splits_of(model.experiment).test
-        return _assess(program, to_device(model.weights), test).probabilities
+    return _probabilities(model, splits_of(model.experiment).test, device)
+
+
+def temperature(model: Model, device: str) -> float:
+    """That calibrates the model on the validation split."""
+    samples = splits_of(model.experiment).validation[: calibration.MOST_SAMPLES]
+    return calibration.fitted_temperature(_probabilities(model, samples, device), samples.labels)
 
 
 def load_data(experiment: Experiment, device: str) -> None:
@@ -119,7 +122,8 @@ def _take_steps(
     check = _assess(
         program, carry.weights, splits.validation[: check_size(program.network.architecture)]
     )
-    state = TrainState(to_numpy(carry.weights), to_numpy(carry.memory), step, best)
+    memory = program.updater.by_path(to_numpy(carry.memory))
+    state = TrainState(to_numpy(carry.weights), memory, step, best)
     layer_stats = LayerStats(
         step,
         _kernel_rms(state.weights),
@@ -150,13 +154,9 @@ def _epoch_order(size: int, seed: int, epoch: int) -> np.ndarray:
 
 
 def initial_carry(program: TrainStep, state: TrainState) -> Carry:
-    trainable, slots = program.network.trainable, OPTIMIZERS[program.training.optimizer].slots
-    memory = state.memory or {
-        path: [np.zeros_like(state.weights[path])] * slots for path in trainable
-    }
     weights = to_device(state.weights)
-    unset = {path: weights[path] for path in trainable}  # the first step replaces these
-    return Carry(weights, to_device(memory), unset, None)
+    unset = {path: weights[path] for path in program.network.trainable}  # until the first step
+    return Carry(weights, to_device(program.updater.grouped(state.memory)), unset, None)
 
 
 def run_batches(
@@ -169,13 +169,18 @@ def run_batches(
     step: int,
 ) -> Carry:
     steps = step + np.arange(STEPS_PER_CALL)
-    batches = np.zeros((rows.shape[1], STEPS_PER_CALL), np.int32)
-    batches[:, : len(rows)] = rows.T
-    # Each step owns 64 seeds: the first for augmentation, the others for dropout layers.
-    seeds = np.stack([np.full_like(steps, seed), steps * 64], axis=1).astype(np.int32)
-    plan = (batches, phase.rates(steps).astype(np.float32), seeds, (steps + 1).astype(np.float32))
+    counts = (rows >= 0).astype(np.float32)
+    to_length = [(0, STEPS_PER_CALL - len(rows)), (0, 0)]
+    batches = Batches(
+        np.pad(np.maximum(rows, 0).astype(np.int32), to_length),
+        np.pad(counts / counts.sum(axis=1, keepdims=True), to_length),
+        phase.rates(steps).astype(np.float32),
+        # Each step owns 64 seeds: the first for augmentation, the others for dropout layers.
+        np.stack([np.full_like(steps, seed), steps * 64], axis=1).astype(np.int32),
+        (steps + 1).astype(np.float32),
+    )
     carry = carry._replace(scores=to_device(np.zeros((STEPS_PER_CALL, 2), np.float32)))
-    return program.take_steps(carry, len(rows), *samples, *to_device(plan))
+    return program.take_steps(carry, len(rows), to_device(batches), *samples)
 
 
 class _Assessment(NamedTuple):
@@ -201,6 +206,13 @@ def _assess(program: TrainStep, weights: Tensors, samples: Samples) -> _Assessme
         dead_share[name] = float((stacked.reshape(-1, stacked.shape[-1]).max(axis=0) <= 0).mean())
     loss = np.concatenate(losses).mean(dtype=float)
     return _Assessment(float(loss), samples.accuracy_of(probabilities), probabilities, dead_share)
+
+
+def _probabilities(model: Model, samples: Samples, device: str) -> np.ndarray:
+    device = backend.nearest(device)
+    with backend.on(device):
+        program = _program(model.experiment, device)
+        return _assess(program, to_device(model.weights), samples).probabilities
 
 
 def _kernel_rms(arrays: dict[str, np.ndarray]) -> dict[str, float]:

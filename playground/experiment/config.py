@@ -162,7 +162,7 @@ class Training(Settings):
         ge=0,
         le=1,
         title=N_("Weight decay"),
-        description=N_("How fast AdamW shrinks every weight."),
+        description=N_("How fast every weight shrinks."),
     )
     loss: Annotated[str, OneOf(LOSSES)] = Field(
         "cross_entropy",

@@ -9,11 +9,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from playground.locale import Message
 
 Tensor = Any
 Update = tuple[Tensor, list[Tensor]]  # the new weight, and the optimizer's new memory of it
 EPSILON = 1e-7  # keeps a division away from zero
+MUON_RATE = 20  # times the learning rate, which then means the same as it does for Adam
+NEWTON_SCHULZ = 3.4445, -4.775, 2.0315  # Keller Jordan's polynomial
+NEWTON_SCHULZ_ROUNDS = 3
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,9 @@ class Step:
     momentum: float
     beta_2: float
     weight_decay: float
-    sqrt: Callable[[Tensor], Tensor]
+    ops: Any  # keras.ops
+    is_matrix: bool  # a hidden layer's kernel, in its own shape; others may come joined together
+    dtype: str  # that the network multiplies in
 
 
 Rule = Callable[[Tensor, Tensor, list[Tensor], Step], Update]
@@ -37,6 +44,7 @@ class Optimizer:
     update: Rule
     slots: int  # how many arrays it remembers for each array of weights
     in_keras: str  # the call that makes the same optimizer, for exported scripts
+    has_matrices: bool  # its rule for a kernel is not one for each weight alone
 
     @property
     def settings(self) -> list[str]:
@@ -47,11 +55,13 @@ class Optimizer:
 OPTIMIZERS: dict[str, Optimizer] = {}
 
 
-def optimizer(label: Message, slots: int, in_keras: str) -> Callable[[Rule], Rule]:
+def optimizer(
+    label: Message, slots: int, in_keras: str, has_matrices: bool = False
+) -> Callable[[Rule], Rule]:
     """Lists a rule as an optimizer, under its function's name."""
 
     def listed(rule: Rule) -> Rule:
-        OPTIMIZERS[rule.__name__] = Optimizer(label, rule, slots, in_keras)
+        OPTIMIZERS[rule.__name__] = Optimizer(label, rule, slots, in_keras, has_matrices)
         return rule
 
     return listed
@@ -77,7 +87,7 @@ def nesterov(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step)
 @optimizer(Message("RMSprop"), slots=1, in_keras="RMSprop({rate})")
 def rmsprop(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
     square = 0.9 * memory[0] + 0.1 * gradient * gradient
-    return weight - step.rate * gradient / step.sqrt(square + EPSILON), [square]
+    return weight - step.rate * gradient / step.ops.sqrt(square + EPSILON), [square]
 
 
 @optimizer(Message("Adam"), slots=2, in_keras="Adam({rate}, beta_1={momentum}, beta_2={beta_2})")
@@ -86,8 +96,10 @@ def adam(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> 
     mean = mean + (gradient - mean) * (1 - step.momentum)
     square = square + (gradient * gradient - square) * (1 - step.beta_2)
     # Both averages start at zero, so early on they are too small by these factors.
-    rate = step.rate * step.sqrt(1 - step.beta_2**step.number) / (1 - step.momentum**step.number)
-    return weight - rate * mean / (step.sqrt(square) + EPSILON), [mean, square]
+    rate = (
+        step.rate * step.ops.sqrt(1 - step.beta_2**step.number) / (1 - step.momentum**step.number)
+    )
+    return weight - rate * mean / (step.ops.sqrt(square) + EPSILON), [mean, square]
 
 
 @optimizer(
@@ -96,4 +108,37 @@ def adam(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> 
     in_keras="AdamW({rate}, beta_1={momentum}, beta_2={beta_2}, weight_decay={weight_decay})",
 )
 def adamw(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
-    return adam(weight * (1 - step.rate * step.weight_decay), gradient, memory, step)
+    return adam(_decayed(weight, step), gradient, memory, step)
+
+
+@optimizer(
+    Message("Muon"),
+    slots=2,
+    in_keras="Muon({rate}, momentum={momentum}, beta_2={beta_2}, weight_decay={weight_decay})",
+    has_matrices=True,
+)
+def muon(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
+    """Moves a kernel about equally far in each of its gradient's directions. AdamW otherwise."""
+    if not step.is_matrix:
+        return adamw(weight, gradient, memory, step)
+    velocity = step.momentum * memory[0] + gradient
+    direction = _orthogonalised(gradient + step.momentum * velocity, step.ops, step.dtype)
+    return _decayed(weight, step) - (MUON_RATE * step.rate) * direction, [velocity, memory[1]]
+
+
+def _decayed(weight: Tensor, step: Step) -> Tensor:
+    return weight * (1 - step.rate * step.weight_decay) if step.weight_decay else weight
+
+
+def _orthogonalised(kernel: Tensor, ops: Any, dtype: str) -> Tensor:
+    """As a matrix of inputs by outputs, with its singular values brought near to 1."""
+    x = ops.reshape(kernel, (-1, kernel.shape[-1]))
+    x = ops.cast(x / (ops.sqrt(ops.sum(x * x)) + EPSILON), dtype)
+    is_tall = x.shape[0] > x.shape[1]  # the smaller of the two square matrices will do
+    (a, b, c), one = NEWTON_SCHULZ, np.eye(min(x.shape), dtype="float32")
+    a, b, c = (ops.convert_to_tensor(each, dtype) for each in (a * one, b * one, c))
+    for _ in range(NEWTON_SCHULZ_ROUNDS):
+        square = ops.transpose(x) @ x if is_tall else x @ ops.transpose(x)
+        factor = a + square @ (b + c * square)
+        x = x @ factor if is_tall else factor @ x
+    return ops.reshape(ops.cast(x, "float32"), kernel.shape)

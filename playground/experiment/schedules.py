@@ -8,6 +8,7 @@ import numpy as np
 from playground.locale import Message
 
 WARM_UP = 0.1
+SHORT_WARM_UP = 0.05
 
 
 class Schedule(NamedTuple):
@@ -25,6 +26,10 @@ def warm_cosine(progress: np.ndarray) -> np.ndarray:
     return np.where(progress < WARM_UP, progress / WARM_UP, falling)
 
 
+def warm_linear(progress: np.ndarray) -> np.ndarray:
+    return np.minimum(progress / SHORT_WARM_UP, (1 - progress) / (1 - SHORT_WARM_UP))
+
+
 _KERAS = "keras.optimizers.schedules"
 SCHEDULES = {
     "constant": Schedule(Message("Constant"), np.ones_like, "rate"),
@@ -39,5 +44,10 @@ SCHEDULES = {
         warm_cosine,
         f"{_KERAS}.CosineDecay(0.0, {1 - WARM_UP} * steps, "
         f"warmup_target=rate, warmup_steps={WARM_UP} * steps)",
+    ),
+    "warm_linear": Schedule(
+        Message("Warm-up, then linear"),
+        warm_linear,
+        f"WarmUpThenLinear(rate, steps, {SHORT_WARM_UP})",
     ),
 }

@@ -13,6 +13,7 @@ from playground.data.splits import splits_of, training_samples
 from playground.experiment import Experiment
 from playground.experiment.optimizers import OPTIMIZERS
 from playground.experiment.schedules import SCHEDULES
+from playground.exports.script_classes import CLASSES, definitions_for
 from playground.locale import Text, in_english
 
 SCRIPT = Template('''\
@@ -48,10 +49,10 @@ model = keras.Sequential(
 $layers
     ]
 )
-
+$definitions
 rate, steps = $rate, $steps
 model.compile(
-    optimizer=keras.optimizers.$optimizer,
+    optimizer=$optimizer,
     loss=$loss,
     metrics=["accuracy"],
 )
@@ -83,6 +84,8 @@ def python_files(experiment: Experiment, name: str, departures: Text) -> dict[st
     np.savez_compressed(content, **arrays)
     history = in_english(departures)
     caveat = f"# Not repeated here: the run's own history ({history}).\n" if history else ""
+    if experiment.training.label_smoothing:
+        caveat += "# The app ends by calibrating the confidence. That changes no answer.\n"
     return {
         name: (caveat + script(experiment)).encode(),
         f"{Path(name).stem}-data.npz": content.getvalue(),
@@ -94,7 +97,9 @@ def script(experiment: Experiment) -> str:
     weights = f'"kernel_initializer": "{t.initializer}"'
     if t.l1 or t.l2:
         weights += f', "kernel_regularizer": keras.regularizers.L1L2({t.l1}, {t.l2})'
-    rate = SCHEDULES[t.schedule].in_keras
+    optimizer = OPTIMIZERS[t.optimizer].in_keras.format(
+        rate=SCHEDULES[t.schedule].in_keras, **dict(t)
+    )
     stopping = f"keras.callbacks.EarlyStopping(patience={t.patience}, restore_best_weights=True)"
     smoothed = f" * {1 - t.label_smoothing:g} + {t.label_smoothing} / {architecture.class_count}"
     return SCRIPT.substitute(
@@ -107,7 +112,10 @@ def script(experiment: Experiment) -> str:
         ),
         rate=t.learning_rate,
         steps=steps_per_epoch(experiment) * t.epochs,
-        optimizer=OPTIMIZERS[t.optimizer].in_keras.format(rate=rate, **dict(t)),
+        optimizer=optimizer
+        if optimizer.partition("(")[0] in CLASSES
+        else f"keras.optimizers.{optimizer}",
+        definitions=definitions_for(optimizer),
         loss='"categorical_crossentropy"' if t.loss == "cross_entropy" else f'"{t.loss}"',
         smoothing=smoothed if t.label_smoothing else "",
         callbacks=f"    callbacks=[{stopping}],\n" if t.patience else "",
@@ -119,7 +127,8 @@ def _layers(experiment: Experiment) -> list[str]:
     for stage in architecture_of(experiment).stages:
         for kind, arguments in stage.in_keras().values():
             words = [f"{key}={value!r}".replace("'", '"') for key, value in arguments.items()]
-            words += ['activation="softmax"'] * (kind == "Dense" and stage.name == "output")
+            is_output = kind == "Dense" and stage.name == "output"
+            words += ['activation="softmax"', 'name="output"'] * is_output
             if kind == "Activation" and "kernel" in stage.weight_shapes:
                 lines[-1] = lines[-1].replace("**weights", f"{words[0]}, **weights")
                 continue

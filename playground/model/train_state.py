@@ -1,6 +1,6 @@
 """What goes to and comes from a trainer: plain arrays and numbers, never changed in place."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from playground.model.model import Weights
 
 # Each is half as far again as the last, since a network changes most in its first steps.
 SNAPSHOT_STEPS = sorted({round(1.5**power) for power in range(38)})
+
+Memory = dict[str, list[np.ndarray]]  # an optimizer's slots for each array of weights
 
 
 class DivergedError(PlaygroundError):
@@ -31,9 +33,17 @@ class TrainState:
     """All that training carries from step to step. Chance follows from the seed and the step."""
 
     weights: Weights
-    memory: dict[str, list[np.ndarray]] = field(default_factory=dict)  # the optimizer's
+    memory: Memory = field(default_factory=dict)
     step: int = 0
     best: BestEpoch | None = None
+    temperature: float = 1  # what calibration has divided the output layer by
+
+    def at_temperature(self, temperature: float) -> "TrainState":
+        if temperature == self.temperature:
+            return self
+        factor = np.float32(self.temperature / temperature)
+        scaled = {path: self.weights[path] * factor for path in ("output/kernel", "output/bias")}
+        return replace(self, weights=self.weights | scaled, temperature=temperature)
 
 
 @dataclass(frozen=True)

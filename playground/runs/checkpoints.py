@@ -46,6 +46,7 @@ def write(run: Run, folder: Path) -> None:
         "ending": run.ending,
         "outcome": run.outcome,
         "step": state.step,
+        "temperature": state.temperature,
         "best": state.best and {"epoch": state.best.epoch, "loss": state.best.loss},
         "rate_changes": list(run.rate_changes.items()),
         "snapshots": list(run.snapshots),
@@ -106,7 +107,7 @@ def read(folder: Path) -> Run:
     if weights := group("weights"):
         best = about["best"] and BestEpoch(**about["best"], weights=group("best"))
         memory = {path: list(slots) for path, slots in group("memory").items()}
-        run.state = TrainState(weights, memory, about["step"], best)
+        run.state = TrainState(weights, memory, about["step"], best, about["temperature"])
     for step in about["snapshots"]:
         with suppress(*DAMAGE):  # which costs only that moment
             run.snapshots[step] = _arrays(_snapshot(folder, step))
@@ -132,6 +133,7 @@ def _from_format_1(about: dict[str, Any]) -> dict[str, Any]:
         "race": race and race | {"title": race["title"].rpartition(" · ")[0]},
         "began": about["created"],
         "test_accuracy": None,
+        "temperature": 1,
         "phase": about["course"],
         "layer_stats": about["vitals"],
         **{name: about[name] and about[name].lower() for name in ("ending", "outcome")},

@@ -8,6 +8,7 @@ from dataclasses import replace
 from playground.errors import PlaygroundError
 from playground.locale import Message, Text
 from playground.model.history import History
+from playground.model.model import Model
 from playground.model.train_state import DivergedError, TrainState
 from playground.runs import snapshots
 from playground.runs.pacing import Pacer
@@ -133,13 +134,17 @@ class Driver:
         run = self.run
         if not (run.state and run.device):
             return
-        if (best := run.state.best) and run.ending is Status.FINISHED:
+        state = run.state.at_temperature(1)
+        if state.best and run.ending is Status.FINISHED:
             run.note = Message(
-                "Early stopping kept the weights of epoch {epoch}, the best one.", epoch=best.epoch
+                "Early stopping kept the weights of epoch {epoch}, the best one.",
+                epoch=state.best.epoch,
             )
-            run.state = replace(run.state, weights=best.weights)
-            no_steps = worker.submit(
-                rpc.advance, run.experiment, run.state, run.phase, 0, run.device
-            )
-            run.preview = no_steps.result().preview
+            state = replace(state, weights=state.best.weights)
+        if run.experiment.training.label_smoothing and run.ending is not Status.DIVERGED:
+            model = Model(run.experiment, state.weights)
+            state = state.at_temperature(worker.submit(rpc.temperature, model, run.device).result())
+        if state is not run.state:
+            no_steps = worker.submit(rpc.advance, run.experiment, state, run.phase, 0, run.device)
+            run.preview, run.state = no_steps.result().preview, state
         run.record_test_score(worker.submit(rpc.score_test, run.latest(), run.device).result())

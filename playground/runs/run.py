@@ -97,7 +97,7 @@ class Run:
             self.name if self.phase.start else name,
             self.device,
             began=self.began,
-            state=self.state and replace(self.state, best=None),
+            state=self.state and replace(self.state.at_temperature(1), best=None),
             history=self.history,
             rate_changes=self.rate_changes,
             snapshots=self.snapshots,

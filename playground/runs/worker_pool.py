@@ -16,7 +16,7 @@ from playground.locale import Message
 from playground.runs import pretrained
 from playground.runs.run import Run
 from playground.runs.scheduler import Scheduler
-from playground.workers import rpc
+from playground.workers import rpc, threads
 from playground.workers.process_executor import CPU_ONLY, ProcessExecutor
 
 T = TypeVar("T")
@@ -98,9 +98,8 @@ def _local_trainers(warm_up: Callable[[], object]) -> list[ProcessExecutor]:
     """One run is fastest with every core. Many are fastest side by side, with fewer each."""
     cores = os.cpu_count() or 1
     count = min(cores, MOST_TRAINERS) if in_classroom() else 1
-    threads = {"TF_NUM_INTRAOP_THREADS": str(cores // count), "TF_NUM_INTEROP_THREADS": "1"}
     trainers = [
-        ProcessExecutor(f"trainer-{n + 1}", 10, threads if count > 1 else {}) for n in range(count)
+        ProcessExecutor(f"trainer-{n + 1}", 10, threads.environment(count)) for n in range(count)
     ]
     for trainer in trainers:
         trainer.warm_up = warm_up

@@ -51,6 +51,7 @@ advance: Callable[[Experiment, TrainState, Phase, int, str], SliceResult] = _tas
     "training:advance"
 )
 score_test: Callable[[Model, str], np.ndarray] = _task("training:score_test")
+temperature: Callable[[Model, str], float] = _task("training:temperature")
 probabilities: Callable[[Model, np.ndarray], np.ndarray] = _task("inference:probabilities")
 activations: Callable[[Model, np.ndarray], Weights] = _task("inference:activations")
 apply: Callable[[Architecture, Weights, np.ndarray], Weights] = _task("inference:apply")

@@ -19,7 +19,7 @@ from tests.browser.driving import (
     switch_to,
     type_over,
 )
-from tests.support import small
+from tests.support import small, wait_until
 
 ENDLESS = small(epochs=5000)
 
@@ -104,6 +104,7 @@ def test_after_a_kill_open_pages_are_true_and_nothing_is_lost(servers, new_page)
     clear_pad(draw)
     switch_to(draw, "Layers")
     expect(draw.get_by_role("radio", name="Layers")).to_be_checked()
+    wait_until(lambda: b'"view": "layers"' in (server.home / "workspace.npz").read_bytes())
 
     with draw.expect_event("load", timeout=60_000):
         servers.append(server.killed_and_restarted())
@@ -133,6 +134,7 @@ def test_a_tab_that_reconnects_does_not_open_its_old_link_again(servers, new_pag
     before = re.search(r"st-key-training-epochs\S+", page.content())[0]
     held.append(True)
     page.get_by_text("Log scale").click()
+    page.wait_for_timeout(500)  # for the answers to arrive, and be held back
     server.process.kill()
     held.clear()
     servers.append(server.killed_and_restarted())

@@ -11,6 +11,7 @@ from playground.errors import PlaygroundError
 from playground.experiment import Architecture
 from playground.experiment.layers import Conv, Dense
 from playground.experiment.optimizers import OPTIMIZERS
+from playground.exports.script_classes import CLASSES
 from playground.model.keras_file import read_model
 from playground.model.model import Model
 from playground.model.train_state import Phase
@@ -23,7 +24,15 @@ STOCK = {
     "rmsprop": lambda rate: keras.optimizers.RMSprop(rate),
     "adam": lambda rate: keras.optimizers.Adam(rate),
     "adamw": lambda rate: keras.optimizers.AdamW(rate, weight_decay=0.5),
+    "muon": lambda rate: scripted_muon()(rate, momentum=0.9, beta_2=0.999, weight_decay=0.5),
 }
+
+
+def scripted_muon():
+    """Keras's own arithmetic, set up as an exported script does."""
+    scope = {"keras": keras}
+    exec(CLASSES["Muon"], scope)
+    return scope["Muon"]
 
 
 def stock_layer(layer, values):
@@ -99,6 +108,12 @@ def assert_steps_match(experiment, loss):
 def test_every_optimizer_takes_the_same_steps(optimizer, epochs):
     settings = {"optimizer": optimizer, "weight_decay": 0.5, "epochs": epochs}
     experiment = small(data={"training_size": 50}, **settings)
+    assert_steps_match(experiment, "categorical_crossentropy")
+
+
+def test_muon_takes_the_same_steps_with_wide_and_tall_convolutions():
+    layers = [{"kind": "conv", "filters": count, "size": 2} for count in (24, 6)]
+    experiment = small(layers, {"training_size": 50}, optimizer="muon", weight_decay=0.5)
     assert_steps_match(experiment, "categorical_crossentropy")
 
 

@@ -6,7 +6,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from playground.data.sizing import architecture_of
-from playground.engine import backend, jit, plan, train_step, training
+from playground.engine import backend, jit, plan, train_step, training, updates
 from playground.engine.backend import keras, to_device, to_numpy
 from playground.engine.kernels.conv_pool import ConvolveAndPool
 from playground.engine.plan import Plan, plan_for
@@ -15,6 +15,7 @@ from playground.experiment import Architecture
 from playground.experiment.layers import Conv, Pool
 from playground.experiment.recipes import recipes
 from playground.model.train_state import Phase
+from playground.workers import threads
 from tests.engine.test_against_keras import assert_steps_match
 from tests.support import EVERY_KIND, small, trained
 
@@ -62,18 +63,27 @@ def test_our_loops_give_the_values_and_gradients_of_keras(conv, pool, channels, 
 )
 def test_whole_steps_through_our_loops_match_keras(activation, between, samples, monkeypatch):
     monkeypatch.setattr(plan, "LEAST_POOLED_WORK", 0)
-    monkeypatch.setattr(train_step, "LEAST_WEIGHTS_TO_FUSE", 100)
+    monkeypatch.setattr(updates, "LEAST_WEIGHTS_TO_FUSE", 100)
     block = [{"kind": "conv", "padding": "same", "activation": activation}, {"kind": "pool"}]
     experiment = small(block + between + block, {"training_size": samples}, optimizer="momentum")
     assert len(plan_for(architecture_of(experiment), 3, "CPU").pooled) == 2
     assert_steps_match(experiment, "categorical_crossentropy")
 
 
-def test_a_batch_that_is_filled_with_blanks_teaches_the_same(monkeypatch):
+@pytest.mark.parametrize(("parts", "samples"), [(2, 51), (3, 2)])
+def test_a_batch_in_parts_teaches_the_same(parts, samples, monkeypatch):
+    monkeypatch.setattr(train_step, "plan_for", lambda *_: Plan(xla=False, parts=parts))
+    experiment = small(EVERY_KIND[:-1], {"training_size": samples}, optimizer="sgd")
+    assert_steps_match(experiment, "categorical_crossentropy")
+
+
+@pytest.mark.parametrize("xla", [False, True])
+def test_a_batch_that_is_filled_with_blanks_teaches_the_same(xla, monkeypatch):
     experiment = small(data={"training_size": 130}, optimizer="sgd", learning_rate=0.5)
+    monkeypatch.setattr(train_step, "plan_for", lambda *_: Plan(xla=xla))
+    filled, next_batches = trained(experiment), training._next_batches
+    monkeypatch.setattr(training, "_next_batches", lambda *given: next_batches(*given[:-1], False))
     short = trained(experiment)
-    monkeypatch.setattr(train_step, "plan_for", lambda *_: Plan(xla=True))
-    filled = trained(experiment)
     assert filled.history.batches[:, 2].tolist() == [100, 30, 100, 30]
     np.testing.assert_allclose(filled.history.batches, short.history.batches, atol=1e-5)
     np.testing.assert_allclose(filled.test_probabilities, short.test_probabilities, atol=1e-5)
@@ -98,15 +108,17 @@ def test_a_plan_in_bfloat16_works_and_stays_close_to_float32(device, monkeypatch
 @pytest.mark.parametrize(
     ("recipe", "has_bfloat16", "expected"),
     [
-        ("small-cnn", False, Plan(xla=False)),
-        ("lenet", False, Plan(xla=False, pooled=("layer1", "layer3"))),
-        ("lenet", True, Plan(xla=False, precision="mixed_bfloat16")),
+        ("small-cnn", False, Plan(xla=False, parts=2)),
+        ("lenet", False, Plan(xla=False, pooled=("layer1", "layer3"), parts=2)),
+        ("lenet", True, Plan(xla=False, precision="mixed_bfloat16", parts=2)),
         ("digits-cnn", True, Plan(xla=False)),
         ("mlp-100", True, Plan(xla=True)),
     ],
 )
 def test_the_plan_suits_the_network_and_the_processor(recipe, has_bfloat16, expected, monkeypatch):
     monkeypatch.setattr(backend, "cpu_has_bfloat16", lambda: has_bfloat16)
+    monkeypatch.setenv(threads.WITHIN, "1")
+    monkeypatch.setenv(threads.BETWEEN, "2")
     assert plan_for(architecture_of(recipes()[recipe].experiment), 5000, "CPU") == expected
 
 

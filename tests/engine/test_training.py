@@ -70,7 +70,7 @@ def test_a_diverging_run_keeps_its_last_good_weights():
     run = trained(
         small([{"kind": "dense", "activation": "none"}] * 3, optimizer="sgd", learning_rate=1000)
     )
-    assert run.status is Status.DIVERGED and "learning rate" in run.note
+    assert run.status is Status.DIVERGED and "learning rate" in str(run.note)
     assert 0 < run.step < run.phase.end
     assert np.isfinite(run.history.batches).all() and np.isfinite(run.test_probabilities).all()
 
@@ -122,8 +122,8 @@ def test_early_stopping_goes_back_to_the_best_epoch():
     ("experiment", "hint"),
     [
         (OVERFITTING, "Overfitting"),
-        (small(initializer="zeros"), "Dead units"),
-        (small(learning_rate=1e-7), "Stalled.*larger"),
+        (small(initializer="zeros"), "Identical units"),
+        (small(learning_rate=1e-7), "Stalled.*rate of 0.01"),
         (small([], {"name": "circles"}, epochs=60), "Stalled.*hidden layer"),
         (small([{"kind": "dense", "activation": "none"}], learning_rate=30), "Diverging"),
         (small(epochs=10), "^None$"),

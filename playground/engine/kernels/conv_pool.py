@@ -6,7 +6,6 @@ multiplies all those zeros out; the loops in conv_pool_loops.py skip them. This 
 """
 
 import math
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -19,20 +18,7 @@ from playground.engine.kernels import conv_pool_loops
 from playground.experiment import Stage
 from playground.experiment.layers import Conv, Pool
 
-THREADS = int(os.environ.get("TF_NUM_INTRAOP_THREADS") or min(os.cpu_count() or 1, 8))
 threadpool_limits(1, "blas")  # the samples are shared out among threads already
-
-
-def in_parts(operations: list[Callable], images: Tensor) -> Tensor:
-    """Each of TensorFlow's threads takes some of the samples through all the operations."""
-    sizes = (tf.shape(images)[0] + tf.range(THREADS)) // THREADS
-    results = []
-    for part in tf.split(images, sizes, num=THREADS):
-        part.set_shape((None, *images.shape[1:]))
-        for operation in operations:
-            part = operation(part)
-        results.append(part)
-    return tf.concat(results, axis=0)
 
 
 class ConvolveAndPool:
@@ -53,7 +39,7 @@ class ConvolveAndPool:
     def __call__(self, images: Tensor, kernel: Tensor, bias: Tensor) -> Tensor:
         def operation(*given: Tensor) -> tuple[Tensor, Callable]:
             pooled, corners = _in_graph(self._forward, given, ["float32", "uint8"])
-            pooled.set_shape((None, *self._shape))
+            pooled.set_shape((images.shape[0], *self._shape))
 
             def gradient(incoming: Tensor) -> list[Tensor]:
                 found = _in_graph(self._backward, [*given, corners, incoming], ["float32"] * 3)

@@ -28,11 +28,12 @@ def replace(state: UserState, experiment: Experiment) -> None:
 
 def open_experiment(state: UserState, experiment: Experiment) -> Page:
     replace(state, experiment)
+    state.options.train.layer = None  # it was a layer of another network
     return Page.TRAIN
 
 
 def use_recipe(state: UserState, name: str) -> None:
-    replace(state, recipes()[name].experiment)
+    open_experiment(state, recipes()[name].experiment)
 
 
 def choose_run(state: UserState, id: str) -> None:

@@ -103,7 +103,7 @@ def _has_reconnected() -> bool:
 
 def _open_link(state: UserState, query: Mapping[str, str]) -> None:
     try:
-        draft.replace(state, serialization.from_query(query))
+        draft.open_experiment(state, serialization.from_query(query))
     except PlaygroundError as error:
         raise PlaygroundError("This link was not opened. {reason}", reason=error.message) from None
 

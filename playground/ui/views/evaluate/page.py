@@ -38,12 +38,14 @@ def show(session: Session) -> None:
         embedding.show(session, run, step, top_row)
         return
 
-    draw = partial(Report.mistakes if view is EvaluateView.MISTAKES else Report.calibration)
+    draw = partial(Report.mistakes)
     with top_row:
         if view is EvaluateView.CONFUSION:
             cells = {False: _("Counts"), True: _("Shares")}
             as_shares = switch(_("Cells"), option(options, "as_shares"), cells)
             draw = partial(Report.confusion, as_shares=as_shares, cell=state.options.run.cell)
+        elif view is EvaluateView.CALIBRATION:
+            draw = partial(Report.calibration, run=run, step=step)
         elif view is EvaluateView.ONE_CLASS:
             names = dict(enumerate(run.latest().data_set.classes))
             look = {"width": 150, "label_visibility": "collapsed"}

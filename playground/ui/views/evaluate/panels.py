@@ -11,6 +11,7 @@ from playground.figures import pictures
 from playground.figures.confusion import confusion_figure
 from playground.figures.scatter import calibration_figure
 from playground.locale import N_, _, markup
+from playground.runs.run import Run
 from playground.ui.widgets.components import chart, html
 from playground.ui.widgets.live import Panels
 from playground.ui.widgets.sample_gallery import Gallery
@@ -117,7 +118,7 @@ class Report:
             + self._samples("surest", surest, caption, size=28, side=84),
         }
 
-    def calibration(self) -> Panels:
+    def calibration(self, run: Run, step: int | None) -> Panels:
         predictions, bins = self.predictions, self.predictions.calibration()
         paragraphs = [
             _(
@@ -135,8 +136,18 @@ class Report:
         ]
         if self.gallery.experiment.training.label_smoothing:
             paragraphs.append(
-                _("It was trained with label smoothing, which teaches it to be modest.")
+                _(
+                    "It was trained with label smoothing, which teaches it to be too modest. The "
+                    "remedy, when a run ends, is to divide the output layer by one number, the "
+                    "temperature, chosen on the validation split. That changes no answer."
+                )
             )
+            if step is None and run.state and run.state.temperature != 1:
+                paragraphs.append(
+                    _("Here the temperature is {number:.2f}.", number=run.state.temperature)
+                )
+            elif run.step:  # of a model from a file we cannot tell
+                paragraphs.append(_("That has not been done to these weights."))
         return {
             "left-chart": chart(calibration_figure(bins), _("Accuracy against confidence")),
             "right": Markup().join(map(html.paragraph, paragraphs)),

@@ -1,0 +1,80 @@
+"""A network's layers as training runs them: rearranged where that is the same for less work."""
+
+from functools import partial
+from itertools import groupby, pairwise
+from typing import Any
+
+from playground.engine.backend import USES_JAX, Function, Tensor, keras
+from playground.engine.network import Network, Tensors, standardised
+from playground.engine.plan import Plan, pools_first
+from playground.experiment import Stage
+from playground.experiment.layers import BatchNorm, Conv, Pool
+
+if not USES_JAX:
+    from playground.engine.kernels import native
+
+ops = keras.ops
+
+
+def training_pass(
+    network: Network, plan: Plan, weights: Tensors, inputs: Tensor, seed: Tensor
+) -> tuple[Tensor, Tensors]:
+    """The output with dropout on, and batch normalisation's updated running averages."""
+    values = standardised(weights, inputs)
+    with network.using(weights) as scope:
+        for number, state in enumerate(network.seeds, start=1):
+            own_seed = seed + ops.convert_to_tensor([0, number], "int32")
+            scope.add_update((state, ops.cast(own_seed, state.dtype)))
+        for operation in _operations(network, plan, weights):
+            values = operation(values)
+    averages = {
+        path: scope.get_current_value(variable)
+        for path, variable in network.variables.items()
+        if not variable.trainable
+    }
+    return values, averages
+
+
+def _operations(network: Network, plan: Plan, weights: Tensors) -> list[Function]:
+    stages = network.architecture.stages
+    is_native = not (plan.xla or USES_JAX)  # XLA merges small operations by itself
+    order: dict[str, list[Function]] = {}
+    for stage in stages:
+        layers = network.layers[stage.name]
+        order[stage.name] = [partial(layer, training=True) for layer in layers]
+        if is_native:
+            order[stage.name][:1] = _natively(stage, layers[0], weights) or order[stage.name][:1]
+
+    for index, (stage, following) in enumerate(pairwise(stages)):
+        if not pools_first(stage, following):
+            continue
+        own, pooling = order[stage.name], order[following.name]
+        if stage.name in plan.pooled:
+            from playground.engine.kernels.conv_pool import ConvolveAndPool  # slow to import
+
+            both = ConvolveAndPool(stage, following, any(s.parameters for s in stages[:index]))
+            learned = {name: weights[f"{stage.name}/{name}"] for name in stage.weight_shapes}
+            own[:2], pooling[:] = [partial(both, **learned)], []
+        pooling += own[1:]  # the bias and the activation
+        del own[1:]
+
+    operations: list[Function] = []
+    for has_parts, group in groupby(stages, lambda stage: isinstance(stage.layer, Conv | Pool)):
+        in_a_row = [operation for stage in group for operation in order[stage.name]]
+        shared_out = has_parts and plan.parts > 1
+        operations += [partial(native.in_parts, in_a_row, plan.parts)] if shared_out else in_a_row
+    return operations
+
+
+def _natively(stage: Stage, layer: Any, weights: Tensors) -> list[Function]:
+    """What can stand in for the stage's first layer, if anything."""
+    cast = partial(ops.cast, dtype=layer.compute_dtype)
+    if isinstance(stage.layer, Conv):
+        kernel, bias = (cast(weights[f"{stage.name}/{name}"]) for name in ("kernel", "bias"))
+        return [
+            lambda maps: layer.convolution_op(cast(maps), kernel),
+            partial(native.add_bias, bias=bias),
+        ]
+    if isinstance(stage.layer, BatchNorm) and len(stage.input_shape) == 3:
+        return [lambda maps: native.normalise_maps(layer, cast(maps))]
+    return []
