@@ -29,7 +29,7 @@ def commands(folder):
     digits = mnist()[0][:3000]
     Image.fromarray(digits.inputs[0, ..., 0]).save(folder / "digit.png")
     larger = digits.inputs.repeat(2, axis=1).repeat(2, axis=2) // np.uint8([1, 2, 3])
-    np.savez(folder / "colour.npz", x=larger, y=digits.labels)
+    np.savez(folder / "colour.npz", x_train=larger, y_train=digits.labels)
     ours = {
         "`recipes`": ["recipes"],
         "`predict reader`, one picture": ["predict", "reader", folder / "digit.png"],

@@ -47,9 +47,9 @@ class Predictions:
     @cached_property
     def confusion(self) -> np.ndarray:
         """Counts, with a row for each true class and a column for each predicted one."""
-        from sklearn.metrics import confusion_matrix  # slow to import
-
-        return confusion_matrix(self.samples.labels, self.predicted, labels=self._classes)
+        counts = np.zeros((len(self._classes),) * 2, int)
+        np.add.at(counts, (self.samples.labels, self.predicted), 1)
+        return counts
 
     def per_class(self) -> np.ndarray:
         """A row for each class: precision, recall, F1 and count. NaN for 0 out of 0."""

@@ -30,6 +30,7 @@ def test_a_newcomer_trains_looks_inside_evaluates_and_draws(server, new_page):
     page = new_page()
     page.goto(server.url)
     select(page, "Recipe", "small-cnn")
+    type_over(page.get_by_role("spinbutton", name="Epochs"), "5")  # time enough to pause it
     button(page, "Train").click()
     expect(panel(page, "status")).to_contain_text("samples a second")
     for part in button(page, "Train"), panel(page, "diagram"), panel(page, "loss"):
