@@ -61,7 +61,7 @@ def first_point(page, server, experiment, after_ms=1500):
 
 def default_run(page, server):
     waited = first_point(page, server, recipes()["small-cnn"].experiment)
-    updates = per_second(page, CURVE, seconds=3)
+    updates = per_second(page, CURVE, seconds=2)
     is_scored = "document.querySelector('.np-status').textContent.includes('test accuracy')"
     page.wait_for_function(is_scored, polling=200)
     seconds = page.evaluate("performance.now() - pressed") / 1000
@@ -75,10 +75,8 @@ def training(page, server):
     waited, updates, seconds, accuracy, share = map(median, zip(*runs, strict=True))
     row("Train to the first point, `small-cnn`", "1 s", f"{waited:.0f} ms")
     row("Curve updates a second", "3", f"{updates:.1f}")
-    row(
-        "`small-cnn`, from Train to its score", "99.2%, about 10 s", f"{accuracy}%, {seconds:.1f} s"
-    )
-    row("Its speed, as a share of the command line's", "85%", f"{share:.0%}")
+    row("`small-cnn`, from Train to its score", "99.3%", f"{accuracy}%, {seconds:.1f} s")
+    row("Its speed, as a share of the command line's", "90%", f"{share:.0%}")
 
     waited = first_point(page, server, recipes()["spirals"].experiment)
     row("Train to the first point, `spirals`", "1 s", f"{waited:.0f} ms")

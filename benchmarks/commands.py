@@ -8,15 +8,12 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 from PIL import Image
 
 from benchmarks.common import header, row
 from playground.data.builtin.images import mnist
-
-ROUNDS = 3
 
 
 def seconds(*arguments):
@@ -61,7 +58,7 @@ def main():
     header("Command", "Seconds", "Against `import keras`")
     with tempfile.TemporaryDirectory() as folder:
         for name, words in commands(Path(folder)).items():
-            ours = median(seconds(*words) for _ in range(ROUNDS))
+            ours = seconds(*words)
             row(name, f"{ours:.1f}", f"{ours / seconds('-c', 'import keras'):.2f}")
 
 

@@ -10,19 +10,11 @@ import numpy as np
 from playground.data.sizing import architecture_of
 from playground.data.splits import splits_of
 from playground.experiment.layers import BatchNorm
+from playground.experiment.optimizers import OPTIMIZERS
 from playground.formatting import significant
 from playground.locale import Message
 from playground.runs.run import Run, Status
 
-# For each optimizer, a learning rate at which nearly every small network learns.
-USUAL_RATES = {
-    "sgd": 0.1,
-    "momentum": 0.01,
-    "nesterov": 0.01,
-    "rmsprop": 0.01,
-    "adam": 0.01,
-    "adamw": 0.01,
-}
 FIRST_STEPS = 20  # before these, the measurements are too noisy to say anything
 FAIR_CHANCE = 300  # steps, before slow progress is held against a network
 MOST_STEPS_READ = 2000  # so that a hint is as quick for a long run as for a short one
@@ -174,7 +166,7 @@ def _recent_scores(run: Run) -> list[np.ndarray]:
 
 
 def _usual_rate(run: Run) -> float:
-    return USUAL_RATES[run.experiment.training.optimizer]
+    return OPTIMIZERS[run.experiment.training.optimizer].usual_rate
 
 
 def _highest_rate(run: Run) -> float:

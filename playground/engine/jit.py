@@ -1,4 +1,4 @@
-"""Gradients and compiling, in TensorFlow or in JAX."""
+"""Gradients, compiling and two operations that matter for speed, in TensorFlow or in JAX."""
 
 from typing import Any
 

@@ -44,7 +44,8 @@ class Optimizer:
     update: Rule
     slots: int  # how many arrays it remembers for each array of weights
     in_keras: str  # the call that makes the same optimizer, for exported scripts
-    has_matrices: bool  # its rule for a kernel is not one for each weight alone
+    usual_rate: float = 0.01  # at which nearly every small network learns
+    has_matrices: bool = False  # its rule for a kernel is not one for each weight alone
 
     @property
     def settings(self) -> list[str]:
@@ -55,19 +56,17 @@ class Optimizer:
 OPTIMIZERS: dict[str, Optimizer] = {}
 
 
-def optimizer(
-    label: Message, slots: int, in_keras: str, has_matrices: bool = False
-) -> Callable[[Rule], Rule]:
+def optimizer(label: Message, **facts: Any) -> Callable[[Rule], Rule]:
     """Lists a rule as an optimizer, under its function's name."""
 
     def listed(rule: Rule) -> Rule:
-        OPTIMIZERS[rule.__name__] = Optimizer(label, rule, slots, in_keras, has_matrices)
+        OPTIMIZERS[rule.__name__] = Optimizer(label, rule, **facts)
         return rule
 
     return listed
 
 
-@optimizer(Message("SGD"), slots=0, in_keras="SGD({rate})")
+@optimizer(Message("SGD"), slots=0, in_keras="SGD({rate})", usual_rate=0.1)
 def sgd(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
     return weight - step.rate * gradient, []
 
@@ -96,9 +95,8 @@ def adam(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> 
     mean = mean + (gradient - mean) * (1 - step.momentum)
     square = square + (gradient * gradient - square) * (1 - step.beta_2)
     # Both averages start at zero, so early on they are too small by these factors.
-    rate = (
-        step.rate * step.ops.sqrt(1 - step.beta_2**step.number) / (1 - step.momentum**step.number)
-    )
+    of_mean, of_square = 1 - step.momentum**step.number, 1 - step.beta_2**step.number
+    rate = step.rate * step.ops.sqrt(of_square) / of_mean
     return weight - rate * mean / (step.ops.sqrt(square) + EPSILON), [mean, square]
 
 
@@ -115,6 +113,7 @@ def adamw(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) ->
     Message("Muon"),
     slots=2,
     in_keras="Muon({rate}, momentum={momentum}, beta_2={beta_2}, weight_decay={weight_decay})",
+    usual_rate=0.003,
     has_matrices=True,
 )
 def muon(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:

@@ -43,7 +43,10 @@ def test_saliency_and_grad_cam_match_a_plain_gradient_tape(model, inputs):
 
 @pytest.fixture(scope="module")
 def quick_cnn():
-    return trained(recipes()["quick-cnn"].experiment.with_settings("data", validation_share=0.02))
+    """With batch normalisation after its last convolution."""
+    recipe = recipes()["quick-cnn"].experiment
+    *convolutions, dense = recipe.layers
+    return trained(recipe.changed(layers=[*convolutions, {"kind": "batch_norm"}, dense]))
 
 
 def test_grad_cam_finds_evidence_where_batch_normalisation_follows_the_convolution(quick_cnn):

@@ -1,1 +1,1 @@
-"""Hand-written CPU kernels, for what TensorFlow does slowly."""
+"""Faster ways to train some layers with TensorFlow on a CPU, for training_pass.py alone."""
