@@ -15,7 +15,8 @@ import psutil
 
 def playground(*arguments, checkout=None):
     command = [sys.executable, "-m", "playground", *map(str, arguments), "--json"]
-    return json.loads(subprocess.check_output(command, cwd=checkout))
+    home = {"PLAYGROUND_HOME": f"{_home.name}/other"} if checkout else {}
+    return json.loads(subprocess.check_output(command, cwd=checkout, env=os.environ | home))
 
 
 def machine():
