@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from itertools import zip_longest
 from typing import Any
 
@@ -21,34 +20,22 @@ from playground.figures.charts import SHARE_FORMAT, Figure, axis, figure, loss_f
 from playground.figures.curves import moving_average
 from playground.figures.diagram import activation_label
 from playground.formatting import significant
-from playground.locale import Message, Text, _
+from playground.locale import LabelledEnum, Message, Text, _
 from playground.model.history import History, check_size
 
 DASHES = ("solid", "dash", "dot")
 
 
-class Metric(StrEnum):
-    VALIDATION_ACCURACY = "validation_accuracy"
-    VALIDATION_LOSS = "validation_loss"
-    TRAINING_LOSS = "training_loss"
+class Metric(LabelledEnum):
+    VALIDATION_ACCURACY = "validation_accuracy", Message("Validation accuracy")
+    VALIDATION_LOSS = "validation_loss", Message("Validation loss")
+    TRAINING_LOSS = "training_loss", Message("Training loss")
 
 
-class XAxis(StrEnum):
-    EPOCH = "epoch"
-    STEP = "step"
-    SECONDS = "seconds"
-
-
-METRIC_LABELS = {
-    Metric.VALIDATION_ACCURACY: Message("Validation accuracy"),
-    Metric.VALIDATION_LOSS: Message("Validation loss"),
-    Metric.TRAINING_LOSS: Message("Training loss"),
-}
-X_AXIS_LABELS = {
-    XAxis.EPOCH: Message("Epoch"),
-    XAxis.STEP: Message("Step"),
-    XAxis.SECONDS: Message("Seconds"),
-}
+class XAxis(LabelledEnum):
+    EPOCH = "epoch", Message("Epoch")
+    STEP = "step", Message("Step")
+    SECONDS = "seconds", Message("Seconds")
 
 
 @dataclass(frozen=True)
@@ -134,7 +121,7 @@ def overlay(
         )
     is_share = metric == Metric.VALIDATION_ACCURACY
     look = SHARE_FORMAT if is_share else {"type": "log", **loss_format(traces)}
-    x_axis, y_axis = axis(X_AXIS_LABELS[across]), axis(METRIC_LABELS[metric], **look)
+    x_axis, y_axis = axis(across.label), axis(metric.label, **look)
     return figure(traces, height, xaxis=x_axis, yaxis=y_axis, showlegend=True)
 
 

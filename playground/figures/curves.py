@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Any, Literal
 
 import numpy as np
@@ -10,24 +9,17 @@ import numpy as np
 from playground.figures import colours
 from playground.figures.charts import SHARE_FORMAT, Figure, axis, figure, loss_format, plain
 from playground.formatting import significant
-from playground.locale import Message, Text, _
+from playground.locale import LabelledEnum, Message, Text, _
 from playground.model.history import History
 
 MOST_POINTS = 300  # on a line; more could not be seen, and would slow the page
 LABEL_WIDTH = 0.05  # of a mark's upright label, as a share of the chart's
 
 
-class Measure(StrEnum):
-    LOSS = "loss"
-    ACCURACY = "accuracy"
-    ERROR = "error"
-
-
-MEASURE_LABELS = {
-    Measure.LOSS: Message("Loss"),
-    Measure.ACCURACY: Message("Accuracy"),
-    Measure.ERROR: Message("Error"),
-}
+class Measure(LabelledEnum):
+    LOSS = "loss", Message("Loss")
+    ACCURACY = "accuracy", Message("Accuracy")
+    ERROR = "error", Message("Error")
 
 
 @dataclass(frozen=True)
@@ -69,7 +61,7 @@ class Curves:
         empty = {} if len(self.history.batches) else {"range": [0, 1]}
         # Accuracy crowds against 100%, where a log scale shows nothing; error is the view for that.
         scale = "log" if self.log_scale and measure != Measure.ACCURACY else "linear"
-        return self._figure(traces, axis(MEASURE_LABELS[measure], type=scale, **look, **empty))
+        return self._figure(traces, axis(measure.label, type=scale, **look, **empty))
 
     def layer_sizes(self, of: Literal["weight", "gradient"], titles: Mapping[str, Text]) -> Figure:
         """The root mean square of each layer's weights or gradients."""

@@ -7,7 +7,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from playground.figures import comparison, pictures
-from playground.figures.comparison import METRIC_LABELS, X_AXIS_LABELS, Track
+from playground.figures.comparison import Metric, Track, XAxis
 from playground.locale import Text, _
 from playground.runs.run import Run, Status
 from playground.ui.state import training
@@ -26,8 +26,8 @@ def curves(
     """A line for each group. The caller may place "standings", and any `more` panels."""
     options = state.options.runs
     with st.container(horizontal=True):
-        metric = switch(_("Measure"), option(options, "metric"), METRIC_LABELS)
-        x_axis = switch(_("Against"), option(options, "x_axis"), X_AXIS_LABELS)
+        metric = switch(_("Measure"), option(options, "metric"), Metric.labels())
+        x_axis = switch(_("Against"), option(options, "x_axis"), XAxis.labels())
     everyone = [run for name, runs in groups for run in runs]
 
     def panels() -> Panels:
@@ -35,7 +35,7 @@ def curves(
             (name, [Track(run.history, run.experiment) for run in runs]) for name, runs in groups
         ]
         figure = comparison.overlay(tracks, x_axis, metric, height)
-        alt = _("{measure} of each run", measure=METRIC_LABELS[metric])
+        alt = _("{measure} of each run", measure=metric.label)
         overlay = chart(figure, alt, (metric, x_axis, [run.id for run in everyone]))
         return {"overlay": overlay, "standings": _standings(state, groups), **more()}
 

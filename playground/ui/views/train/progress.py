@@ -10,7 +10,7 @@ from playground.data.sizing import architecture_of, samples_per_epoch
 from playground.data.splits import splits_of
 from playground.experiment import Experiment
 from playground.figures import pictures
-from playground.figures.curves import MEASURE_LABELS, Curves, Measure
+from playground.figures.curves import Curves, Measure
 from playground.locale import Text, _, markup
 from playground.model.history import History
 from playground.model.model import Model
@@ -42,7 +42,7 @@ def show(state: UserState, run: Run | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         points = {False: _("Per batch"), True: _("Per epoch")}
         switch(_("Points on the curves"), option(options, "by_epoch"), points)
-        measures = {each: MEASURE_LABELS[each] for each in (Measure.ACCURACY, Measure.ERROR)}
+        measures = {each: each.label for each in (Measure.ACCURACY, Measure.ERROR)}
         switch(_("Second chart"), option(options, "measure"), measures)
         help = _("For loss and error: shows small late gains.")
         control(st.toggle, _("Log scale"), option(options, "log_scale"), help=help)
@@ -67,7 +67,7 @@ def _panels(state: UserState, run: Run | None, experiment: Experiment) -> Panels
 
     panels: Panels = {"status": _status(state, run)}
     for key, measure in ("loss", Measure.LOSS), ("score", options.measure):
-        alt = _("{measure} over time, for training and validation", measure=MEASURE_LABELS[measure])
+        alt = _("{measure} over time, for training and validation", measure=measure.label)
         panels[key] = chart(curves.scores(measure), alt, (view, measure))
     if run and options.layer_sizes:
         titles = {stage.name: stage.title for stage in architecture_of(experiment).stages}
