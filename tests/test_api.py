@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from nbclient import NotebookClient
+from PIL import Image, ImageDraw
 from sklearn.datasets import load_iris
 
 import playground
@@ -40,6 +41,15 @@ def executed(notebook, monkeypatch):
     frames = [each["content"]["data"]["text/html"] for each in updates]
     outputs = (each for cell in notebook.cells for each in cell.get("outputs", ()))
     return frames, "".join(each.get("text") or each.data.get("text/html", "") for each in outputs)
+
+
+def test_a_picture_is_read_digit_by_digit(tmp_path):
+    picture = Image.new("L", (400, 200), 255)
+    for points in [(55, 45), (145, 45), (90, 165)], [(300, 45), (295, 165)]:
+        ImageDraw.Draw(picture).line(points, fill=0, width=14)
+    picture.save(tmp_path / "71.png")
+    rows = playground.load("reader").predict_picture(tmp_path / "71.png")
+    assert rows.argmax(axis=1).tolist() == [7, 1]
 
 
 def test_a_script_needs_no_main_guard_and_its_process_is_left_as_it_was(tmp_path):
