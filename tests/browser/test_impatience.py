@@ -122,21 +122,21 @@ def test_a_tab_that_reconnects_does_not_open_its_old_link_again(servers, new_pag
     """Streamlit does that by itself if a click was under way when the server went."""
     server, page = servers[-1], new_page()
     page.route(re.compile("/feed/"), lambda route: route.fulfill(body="{}"))  # so no reload
-    held = []
-    page.route_web_socket(
-        re.compile("stream"),
-        lambda socket: socket.connect_to_server().on_message(lambda m: held or socket.send(m)),
-    )
+    sockets, muted = [], []
+
+    def relay(socket):
+        sockets.append(socket)
+        socket.connect_to_server().on_message(lambda sent: socket in muted or socket.send(sent))
+
+    page.route_web_socket(re.compile("stream"), relay)
     page.goto(server.link(small(epochs=11)))
     type_over(page.get_by_role("spinbutton", name="Epochs"), "12")
     page.keyboard.press("Enter")
     expect(page).to_have_url(re.compile("epochs=12"))
     before = re.search(r"st-key-training-epochs\S+", page.content())[0]
-    held.append(True)
+    muted.extend(sockets)  # for good, so that the click stays unanswered however late the answer is
     page.get_by_text("Log scale").click()
-    page.wait_for_timeout(500)  # for the answers to arrive, and be held back
-    server.process.kill()
-    held.clear()
+    page.wait_for_timeout(500)  # for the page to send it
     servers.append(server.killed_and_restarted())
     expect(page.locator(f".{before}")).to_have_count(0)  # a new session has drawn it
     expect(page.locator("[class*=st-key-training-epochs]")).to_have_count(1)
