@@ -4,6 +4,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from playground.runs.store import Store
 from tests.browser.driving import (
@@ -122,11 +123,16 @@ def test_a_tab_that_reconnects_does_not_open_its_old_link_again(servers, new_pag
     """Streamlit does that by itself if a click was under way when the server went."""
     server, page = servers[-1], new_page()
     page.route(re.compile("/feed/"), lambda route: route.fulfill(body="{}"))  # so no reload
-    sockets, muted = [], []
+    is_armed, muted = [], []
 
     def relay(socket):
-        sockets.append(socket)
-        socket.connect_to_server().on_message(lambda sent: socket in muted or socket.send(sent))
+        def pass_on(sent):
+            if socket not in muted:
+                socket.send(sent)
+            if is_armed and ForwardMsg.FromString(sent).session_status_changed.script_is_running:
+                muted.append(socket)  # the page now waits for a run whose end never comes
+
+        socket.connect_to_server().on_message(pass_on)
 
     page.route_web_socket(re.compile("stream"), relay)
     page.goto(server.link(small(epochs=11)))
@@ -134,9 +140,12 @@ def test_a_tab_that_reconnects_does_not_open_its_old_link_again(servers, new_pag
     page.keyboard.press("Enter")
     expect(page).to_have_url(re.compile("epochs=12"))
     before = re.search(r"st-key-training-epochs\S+", page.content())[0]
-    muted.extend(sockets)  # for good, so that the click stays unanswered however late the answer is
+    saved = server.home / "workspace.npz"
+    wait_until(lambda: saved.exists() and b'"epochs": 12' in saved.read_bytes())
+    is_armed.append(True)
     page.get_by_text("Log scale").click()
-    page.wait_for_timeout(500)  # for the page to send it
+    wait_until(lambda: page.wait_for_timeout(50) or muted)
+    is_armed.clear()
     servers.append(server.killed_and_restarted())
     expect(page.locator(f".{before}")).to_have_count(0)  # a new session has drawn it
     expect(page.locator("[class*=st-key-training-epochs]")).to_have_count(1)
