@@ -23,6 +23,7 @@ from playground.engine.backend import keras
 from playground.experiment.recipes import recipes
 from playground.model.model import Model
 from playground.model.train_state import Phase
+from tests.support import accuracy
 
 
 def train(experiment, device, steps=None):
@@ -69,7 +70,7 @@ def main(device="GPU"):
     row("`quick-cnn` the first time, compiling included", f"{train(quick, device)[1]:.1f} s")
     results = [train(quick.with_settings("training", seed=seed), device) for seed in range(10)]
     reached = sum(
-        test.accuracy_of(training.score_test(model, device)) >= 0.99 for model, _ in results
+        accuracy(test, training.score_test(model, device)) >= 0.99 for model, _ in results
     )
     row(
         "`quick-cnn` once compiled",

@@ -50,7 +50,7 @@ while True:
     active.add(run := Run(small(), "test"))
     while not run.is_over:
         time.sleep(0.001)
-    print(run.id, run.test_accuracy, flush=True)
+    print(run.id, run.test_score, flush=True)
 """
 
 
@@ -93,8 +93,8 @@ def memory(count=100):
     for _ in range(count):
         account.runs.start(run := Run.to_train(varied(rng)))
         wait_until(lambda run=run: run.is_over)
-        account.holdout.probabilities(run)
-        account.workers.call(rpc.probabilities, run.model, splits_of(run.experiment).test.inputs)
+        account.holdout.predictions(run)
+        account.workers.call(rpc.predict, run.model, splits_of(run.experiment).test.inputs)
         sizes.append(megabytes(psutil.Process()))
     account.workers.close()
     early, late = sizes[9], sizes[-1]
@@ -134,7 +134,7 @@ def kills():
         for id, accuracy in finished.items():
             run = stored.get(id) and go(stored[id], worker)
             lost += not (
-                run and run.status is Status.FINISHED and run.test_accuracy == float(accuracy)
+                run and run.status is Status.FINISHED and run.test_score == float(accuracy)
             )
     row(
         "Finished runs lost in 50 kills",

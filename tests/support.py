@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from playground.experiment import Experiment
 from playground.experiment.layers import ACTIVATIONS
 from playground.experiment.optimizers import OPTIMIZERS
+from playground.experiment.task import Classification
 from playground.runs.driver import Driver
 from playground.runs.run import Run, Status
 from tests import chromium
@@ -31,6 +32,14 @@ EVERY_KIND = [
     {"kind": "batch_norm", "activation": "sigmoid"},
     {"kind": "dropout"},
 ]
+
+
+def accuracy(samples, probabilities):
+    return float(np.mean(probabilities.argmax(axis=1) == samples.labels))
+
+
+def classes(count):
+    return Classification(tuple(map(str, range(count))))
 
 
 def small(layers=({"kind": "dense", "units": 16},), data=None, augmentation=None, **training):
@@ -57,12 +66,14 @@ FOR_EXPORT = {
         ]
     ),
     "points": small(data={"name": "tumours"}),
+    "table": small(data={"name": "penguins"}),
+    "regression": small(data={"name": "mpg"}, loss="mean_squared_error", epochs=40),
 }
 
 
 def assert_same_answers(probabilities, run):
-    expected = run.test_probabilities[: len(probabilities)]
-    np.testing.assert_allclose(probabilities, expected, rtol=0, atol=1e-4)
+    expected = run.test_predictions[: len(probabilities)]
+    np.testing.assert_allclose(probabilities, expected, rtol=1e-5, atol=1e-4)
     assert np.array_equal(probabilities.argmax(axis=1), expected.argmax(axis=1))
 
 

@@ -121,7 +121,7 @@ def test_the_teachers_data_reaches_learners_only_once_it_is_handed_out(room):
     assert ant.datasets.resolved(experiment) != experiment
     room.hand_out(experiment)
     run = finish(ant, experiment)
-    assert run.test_accuracy > 0.3 and reopened(run, ant) == experiment
+    assert run.test_score > 0.3 and reopened(run, ant) == experiment
 
 
 def test_a_challenge_ranks_by_validation_and_hides_the_test_scores_until_it_ends(room):
@@ -135,8 +135,8 @@ def test_a_challenge_ranks_by_validation_and_hides_the_test_scores_until_it_ends
     assert not room.challenge.admits(early.continued(1, 0.01))
 
     holdout = ant.holdout
-    assert holdout.accuracy(good) is holdout.probabilities(good) is None
-    assert holdout.accuracy_of(good.model) is None and holdout.split_to_show(small()) != "test"
+    assert holdout.score(good) is holdout.predictions(good) is None
+    assert holdout.score_of(good.model) is None and holdout.split_to_show(small()) != "test"
     with pytest.raises(PlaygroundError, match="challenge"):
         holdout.require_open(small())
     assert {row["test_accuracy"] for row in rows(results.runs_csv(room))} == {""}
@@ -145,11 +145,11 @@ def test_a_challenge_ranks_by_validation_and_hides_the_test_scores_until_it_ends
         ("'=1+1", ""),
         ("bee;'@x", ""),
     ]
-    assert float(during[1]["validation_accuracy"]) == weak.validation_accuracy
+    assert float(during[1]["validation_accuracy"]) == weak.validation_score
 
     room.end_challenge()
     after = rows(results.challenges_csv(Classroom(Idle())))  # as after a restart
-    assert float(after[0]["test_accuracy"]) == holdout.accuracy(good)
+    assert float(after[0]["test_accuracy"]) == holdout.score(good)
 
 
 def test_no_page_reads_a_test_score_past_the_holdout():
@@ -157,9 +157,7 @@ def test_no_page_reads_a_test_score_past_the_holdout():
     readers = [
         path.name
         for path in (Path(playground.__file__).parent / "ui").rglob("*.py")
-        if re.search(
-            r"\.test_(accuracy|probabilities)|score_test", path.read_text(encoding="utf-8")
-        )
+        if re.search(r"\.test_(score|predictions)|score_test", path.read_text(encoding="utf-8"))
     ]
     assert readers == ["table.py"]
 

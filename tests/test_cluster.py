@@ -68,7 +68,7 @@ def test_runs_on_own_data_survive_a_killed_worker_and_the_data_is_sent_once(tmp_
     for run in runs:
         assert run.status is Status.FINISHED, run.note
         assert np.array_equal(
-            run.test_probabilities, trained(run.experiment, worker).test_probabilities
+            run.test_predictions, trained(run.experiment, worker).test_predictions
         )
 
 

@@ -13,6 +13,7 @@ from playground.data.catalog import DATA_SETS, data_set
 from playground.data.splits import split, split_sizes
 from playground.errors import PlaygroundError
 from playground.experiment import Data
+from tests.support import accuracy
 
 
 def idx(array):
@@ -57,7 +58,7 @@ def test_label_noise_and_a_smaller_set_touch_only_the_training_split():
 def test_the_best_possible_rule_gets_the_known_score_on_tumours():
     test = split(Data(name="tumours"), 0).test
     densities = [multivariate_normal([3 * k] * 2, k**2).pdf(test.inputs) for k in (1, 2)]
-    assert test.accuracy_of(np.column_stack(densities)) == pytest.approx(0.937, abs=0.007)
+    assert accuracy(test, np.column_stack(densities)) == pytest.approx(0.937, abs=0.007)
 
 
 def test_fashion_mnist_is_read_from_idx_files(home):

@@ -66,7 +66,7 @@ def test_following_a_hint_raises_the_accuracy(worker, experiment, expected):
     hint = str(hint_for(before))
     assert re.match(expected, hint)
     after = trained(following(hint, experiment), worker)
-    assert after.validation_accuracy > before.validation_accuracy + 0.15
+    assert after.validation_score > before.validation_score + 0.15
     assert hint_for(after) is None
 
 
@@ -82,7 +82,7 @@ def test_overfitting_is_not_blamed_on_dead_units_and_early_stopping_helps(worker
         after.history.epochs[after.history.best_epoch() - 1].loss
         < before.history.epochs[-1].loss / 2
     )
-    assert after.validation_accuracy > before.validation_accuracy
+    assert after.validation_score > before.validation_score
 
 
 def as_it_was(run, step):

@@ -30,7 +30,7 @@ from playground.figures.scatter import calibration_figure, map_figure
 from playground.figures.sums import softmax_table
 from playground.model.history import History, Score
 from playground.model.model import Explanation, Model
-from tests.support import small
+from tests.support import classes, small
 
 TAG = '"><u>a & b</u>'
 
@@ -210,7 +210,9 @@ def test_an_empty_explanation_says_so():
 
 def test_grad_cam_lies_in_its_place_on_an_image_that_is_not_square():
     data_set = SimpleNamespace(kind="photo", brightest=255)
-    model = SimpleNamespace(architecture=Architecture((Conv(),), (10, 20, 1), 2), data_set=data_set)
+    model = SimpleNamespace(
+        architecture=Architecture((Conv(),), (10, 20, 1), classes(2)), data_set=data_set
+    )
     pixels = np.ones((10, 20, 1))
     html = evidence(model, pixels, Explanation(pixels, np.ones((8, 18))))
     assert "left:5.0%;top:10.0%;width:90.0%;height:80.0%" in html

@@ -19,7 +19,7 @@ from playground.figures.predictions import boxed, label_of, verdict
 from playground.runs import pretrained
 from playground.workers import rpc
 from tests.pictures import on_paper, saved, written
-from tests.support import trained
+from tests.support import accuracy, trained
 
 MNIST = DATA_SETS["mnist"]
 INK = written("2")
@@ -35,7 +35,7 @@ def read(worker):
     def ask(file, model=None, **steps):
         model = model or pretrained.reader()
         found = inputs(file, model.data_set, **steps)
-        return label_of(worker.submit(rpc.probabilities, model, found).result(), MNIST.classes)
+        return label_of(worker.submit(rpc.predict, model, found).result(), MNIST.classes)
 
     return ask
 
@@ -229,6 +229,5 @@ def test_the_shipped_reader_is_small_accurate_and_from_its_recipe(worker):
         (generated_digits(500, 28, 255, 7), 0.98),
     ):
         assert (
-            samples.accuracy_of(worker.submit(rpc.probabilities, reader, samples.inputs).result())
-            >= least
+            accuracy(samples, worker.submit(rpc.predict, reader, samples.inputs).result()) >= least
         )

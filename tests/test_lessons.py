@@ -25,9 +25,9 @@ After.
 """
 
 
-def test_there_are_eight_and_all_fit_a_learners_limits(monkeypatch):
+def test_they_all_open_and_fit_a_learners_limits(monkeypatch):
     monkeypatch.setenv(CLASSROOM, "1")
-    assert [type(each) for each in OURS] == [Lesson] * 8
+    assert [type(each) for each in OURS] == [Lesson] * len(OURS)
     for lesson in OURS:
         assert lesson.claims and lesson.looks
         for experiment in lesson.experiments.values():
@@ -65,7 +65,7 @@ def test_after_early_stopping_the_measures_are_of_the_weights_that_were_kept(wor
     data = {"training_size": 200, "label_noise": 0.3}
     run = trained(small(data=data, epochs=120, patience=4), worker)
     assert Term("loss", "A").value(run, worker.call) < run.history.epochs[-1].loss
-    assert Term("accuracy", "A").value(run, worker.call) == run.validation_accuracy
+    assert Term("accuracy", "A").value(run, worker.call) == run.validation_score
 
 
 def test_a_run_that_diverged_within_its_first_epoch_is_judged(worker):

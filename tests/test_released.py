@@ -45,8 +45,8 @@ def assert_runs_are_whole(account, expected):
             "status": str(run.status.label),
             "step": run.step,
             "note": str(run.note),
-            "test_accuracy": run.test_accuracy,
-            "validation_accuracy": run.validation_accuracy,
+            "test_accuracy": run.test_score,
+            "validation_accuracy": run.validation_score,
             "snapshots": list(run.snapshots),
             "rate_changes": [list(each) for each in run.rate_changes.items()],
             "weight_sum": sum(np.abs(w).sum(dtype=float) for w in run.state.weights.values()),
@@ -122,7 +122,8 @@ def test_the_class_goes_on_with_its_learners_signed_in(old, monkeypatch):
     assert room.open_challenge.most_parameters == 500
     room.end_challenge()
     assert [each._asdict() for each in room.challenge.ranking()] == [
-        {"place": place, "learner": id, **entry} for place, id, entry in facts["ranking"]
+        {"place": place, "learner": id} | {k.replace("accuracy", "score"): entry[k] for k in entry}
+        for place, id, entry in facts["ranking"]
     ]
     for nickname, key in facts["keys"].items():
         account = room.account(member := room.member(key))

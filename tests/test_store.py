@@ -52,7 +52,7 @@ def test_a_run_read_from_disk_goes_on_as_if_nothing_had_happened(home, worker, o
     assert np.array_equal(again.snapshots[5]["layer1/kernel"], run.snapshots[5]["layer1/kernel"])
     Driver(again).resume()
     assert np.array_equal(
-        go(again, worker).test_probabilities, trained(experiment, worker).test_probabilities
+        go(again, worker).test_predictions, trained(experiment, worker).test_predictions
     )
 
 
@@ -134,7 +134,7 @@ def test_a_damaged_run_or_index_harms_no_other(two_runs):
     with pytest.raises(PlaygroundError, match="damaged"):
         store.load(bad.id)
     store.delete(bad.id)
-    assert [store.load(each.id).test_accuracy for each in store.summaries()] == [good.test_accuracy]
+    assert [store.load(each.id).test_score for each in store.summaries()] == [good.test_score]
 
 
 def test_a_damaged_snapshot_costs_only_that_moment(two_runs):
@@ -142,7 +142,7 @@ def test_a_damaged_snapshot_costs_only_that_moment(two_runs):
     (store.folder / run.id / "step-3.npz").write_bytes(b"")
     again = Store().load(run.id)
     assert set(run.snapshots) - set(again.snapshots) == {3}
-    assert again.test_accuracy == run.test_accuracy
+    assert again.test_score == run.test_score
 
 
 def test_the_index_follows_the_folders_and_numbers_stay_unique(two_runs):
@@ -184,7 +184,7 @@ def test_a_run_is_back_as_soon_as_its_data_is(home):
     store = Store()
     assert store.summaries()[0].status is Status.NO_DATA
     imported.store("Mine")
-    assert store.summaries()[0].test_accuracy == run.test_accuracy
+    assert store.summaries()[0].test_accuracy == run.test_score
 
 
 def test_training_further_leaves_the_original_as_it_was(worker):
@@ -210,7 +210,7 @@ def test_a_gpu_that_fails_gives_way_to_the_cpu_and_the_run_goes_on():
         "CPU",
         "The GPU ran out of memory.",
     )
-    assert np.array_equal(run.test_probabilities, trained(small()).test_probabilities)
+    assert np.array_equal(run.test_predictions, trained(small()).test_predictions)
 
 
 def test_the_command_line_takes_a_runs_id(home, worker):
@@ -219,7 +219,7 @@ def test_the_command_line_takes_a_runs_id(home, worker):
     assert run.id in command("runs").stdout
     assert (
         json.loads(command("evaluate", run.id, "digits", "--json").stdout)["accuracy"]
-        == run.test_accuracy
+        == run.test_score
     )
 
 

@@ -23,7 +23,7 @@ def test_a_killed_worker_is_replaced_and_the_run_is_the_same(worker):
     killed.kill()
     Driver(run).resume()
     assert go(run, worker).status is Status.FINISHED and worker.process is not killed
-    assert np.array_equal(run.test_probabilities, trained(small(), worker).test_probabilities)
+    assert np.array_equal(run.test_predictions, trained(small(), worker).test_predictions)
 
 
 def test_a_worn_worker_hands_over_to_a_fresh_one():
@@ -46,7 +46,7 @@ def test_a_call_that_kills_every_worker_gives_up_with_a_message():
 
 def test_an_error_in_the_engine_becomes_a_message(worker):
     with pytest.raises(PlaygroundError, match=r"The engine failed .* Details are in"):
-        worker.submit(rpc.probabilities, None, None).result()
+        worker.submit(rpc.predict, None, None).result()
 
 
 def test_asking_for_a_gpu_that_is_not_there_is_explained(worker):
@@ -65,8 +65,8 @@ def test_jax_trains_and_predicts_as_tensorflow_does(worker):
     with ProcessExecutor("jax", environment={"KERAS_BACKEND": "jax"}) as jax:
         go(runs[0], worker), go(runs[1], jax)
         lively = small([{"kind": "dense"}, {"kind": "dropout"}], augmentation={"shift": 0.05})
-        assert trained(lively, jax).test_accuracy > 0.7
-    np.testing.assert_allclose(runs[0].test_probabilities, runs[1].test_probabilities, atol=1e-3)
+        assert trained(lively, jax).test_score > 0.7
+    np.testing.assert_allclose(runs[0].test_predictions, runs[1].test_predictions, atol=1e-3)
 
 
 @pytest.mark.parametrize(

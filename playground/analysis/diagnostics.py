@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
+from playground.data.baseline import baseline_of
 from playground.data.sizing import architecture_of
-from playground.data.splits import splits_of
 from playground.experiment.layers import BatchNorm
 from playground.experiment.optimizers import OPTIMIZERS
 from playground.formatting import significant
@@ -57,7 +57,7 @@ def _diverging(run: Run) -> Message | None:
     losses = run.history.batches[:, 0]
     first, recent = losses[0], np.median(losses[-FIRST_STEPS:])
     # A network that was trained before starts far below the loss of an even guess.
-    if recent <= 3 * max(first, math.log(architecture_of(run.experiment).class_count)):
+    if recent <= 3 * max(first, run.task.guessing_loss()):
         return None
     return Message(
         "Diverging. The loss has grown from {first} to {recent}. "
@@ -76,7 +76,7 @@ def _overfitting(run: Run) -> Message | None:
     # The margin keeps quiet about a rise from almost nothing to almost nothing.
     if recent <= 1.15 * lowest or recent - lowest <= 0.03 * run.history.batches[0, 0]:
         return None
-    then, now = run.history.training_by_epoch()[[best - 1, -1], 0]
+    then, now = run.history.training_by_epoch(run.task.metric)[[best - 1, -1], 0]
     if now >= min(then, recent):
         return None
     return Message(
@@ -94,8 +94,8 @@ def _dead_units(run: Run) -> Message | None:
     if name is None or shares[name] <= 0.5 or _highest_rate(run) <= _usual_rate(run):
         return None
     # They matter only if too few are left to fit the training samples.
-    accuracy = _recent_scores(run)[1][1]
-    if accuracy > min(0.9, run.history.checks[-1].accuracy + 0.1):
+    score, guessing = _recent_scores(run)[1][1], baseline_of(run.experiment).on_split["training"]
+    if run.task.fits(score, guessing) or run.task.beats(score, run.history.checks[-1].metric):
         return None
     return Message(
         "Dead units. In layer {number}, {share:.0%} of the units give zero for every sample "
@@ -108,19 +108,19 @@ def _dead_units(run: Run) -> Message | None:
 
 def _not_learning(run: Run) -> Message | None:
     earlier, later = _recent_scores(run)
-    labels = splits_of(run.experiment).training.labels
-    guessing = np.bincount(labels).max() / len(labels)
-    if later[1] > guessing + min(0.15, (1 - guessing) / 3):
+    metric, guessing = run.task.metric, baseline_of(run.experiment).on_split["training"]
+    if run.task.beats(later[1], guessing):
         return None
     if vanishing := _vanishing_gradients(run):
         return vanishing
     if later[0] < 0.98 * earlier[0] or not (remedy := _remedy_for_stall(run)):
         return None
     return Message(
-        "Stalled. The loss has stopped falling, and accuracy is {accuracy:.0%}, "
-        "where guessing gets {guessing:.0%}. {remedy}",
-        accuracy=float(later[1]),
-        guessing=float(guessing),
+        "Stalled. The loss has stopped falling, and {metric} is {score}, "
+        "where guessing gets {guessing}. {remedy}",
+        metric=metric.noun,
+        score=metric.written(later[1], 0),
+        guessing=metric.written(guessing, 0),
         remedy=remedy,
     )
 
@@ -158,11 +158,12 @@ def _remedy_for_stall(run: Run) -> Message | None:
     return None
 
 
-def _recent_scores(run: Run) -> list[np.ndarray]:
-    """Mean training loss and accuracy in the two halves of the run's later part."""
+def _recent_scores(run: Run) -> list[tuple[float, float]]:
+    """The training loss and metric in the two halves of the run's later part."""
     batches = run.history.batches
     recent = batches[-min(len(batches) // 2, MOST_STEPS_READ) :]
-    return [half.mean(axis=0) for half in np.array_split(recent, 2)]
+    halves = (half.T for half in np.array_split(recent, 2))
+    return [(losses.mean(), float(run.task.metric.mean(*rest))) for losses, *rest in halves]
 
 
 def _usual_rate(run: Run) -> float:

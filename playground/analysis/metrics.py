@@ -2,33 +2,85 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from playground.data.samples import Samples
+from playground.experiment.task import Classification, Regression, Task
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
+    task: Task
     split: str
     samples: Samples
-    probabilities: np.ndarray
+    outputs: np.ndarray
+
+    @staticmethod
+    def of(task: Task, split: str, samples: Samples, outputs: np.ndarray) -> "Predictions":
+        kind = {Classification: ClassPredictions, Regression: ValuePredictions}[type(task)]
+        return kind(task, split, samples, outputs)
 
     @cached_property
     def predicted(self) -> np.ndarray:
-        return self.probabilities.argmax(axis=1)
+        return self.task.answers(self.outputs)
+
+    @property
+    def score(self) -> float:
+        return self.task.score(self.outputs, self.samples.labels)
+
+    @property
+    def errors(self) -> np.ndarray:
+        """How far off each sample is."""
+        raise NotImplementedError
+
+    def measures(self) -> dict[str, Any]:
+        """By the names that the API gives them."""
+        raise NotImplementedError
+
+
+class ValuePredictions(Predictions):
+    @cached_property
+    def residuals(self) -> np.ndarray:
+        return self.samples.labels.astype(float) - self.predicted
+
+    @property
+    def errors(self) -> np.ndarray:
+        return np.abs(self.residuals)
+
+    @property
+    def mae(self) -> float:
+        return float(self.errors.mean())
+
+    @property
+    def r2(self) -> float:
+        """0 if the labels do not vary, as in scikit-learn."""
+        variance = self.samples.labels.var(dtype=float)
+        return float(1 - self.score**2 / variance) if variance else 0
+
+    def worst_first(self) -> np.ndarray:
+        return np.argsort(-self.errors, kind="stable")
+
+    def measures(self) -> dict[str, Any]:
+        return {"rmse": self.score, "mae": self.mae, "r2": self.r2}
+
+
+class ClassPredictions(Predictions):
+    @property
+    def errors(self) -> np.ndarray:
+        return self.wrong.astype(int)
+
+    def measures(self) -> dict[str, Any]:
+        return {"accuracy": self.score, "confusion": self.confusion, "classes": self.task.classes}
 
     @cached_property
     def confidence(self) -> np.ndarray:
-        return self.probabilities.max(axis=1)
+        return self.outputs.max(axis=1)
 
     @cached_property
     def wrong(self) -> np.ndarray:
         return self.predicted != self.samples.labels
-
-    @property
-    def accuracy(self) -> float:
-        return self.samples.accuracy_of(self.probabilities)
 
     def accuracy_interval(self) -> tuple[float, float]:
         """Wilson's 95% interval, which stays sensible close to 100%."""
@@ -81,4 +133,4 @@ class Predictions:
 
     @property
     def _classes(self) -> np.ndarray:
-        return np.arange(self.probabilities.shape[1])
+        return np.arange(self.outputs.shape[1])

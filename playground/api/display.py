@@ -52,11 +52,13 @@ def following(run: Run) -> Iterator[Callable[[], None]]:
         with _live_curves(run) as update:
             yield update
         return
+    metric = run.task.metric
     with progress_bar(_("Starting Keras")) as report:
 
         def update_bar() -> None:
-            if (accuracy := run.validation_accuracy) is not None:
-                title = _("Training, validation accuracy {accuracy:6.1%}", accuracy=accuracy)
+            if (score := run.validation_score) is not None:
+                words = {"metric": metric.noun, "score": metric.written(score, 1)}
+                title = _("Training, validation {metric} {score:>6}", **words)
                 report(run.step / run.phase.end, title)
 
         yield update_bar
@@ -65,19 +67,21 @@ def following(run: Run) -> Iterator[Callable[[], None]]:
 def summary(run: Run) -> str:
     """One line."""
     facts: list[Text] = [run.title, data_set(run.experiment.data).title, run.status.label]
-    if run.test_accuracy is not None:
-        facts.append(_("test accuracy {accuracy:.2%}", accuracy=run.test_accuracy))
-    elif run.validation_accuracy is not None:
+    if run.test_score is not None:
+        facts.append(run.score_text("test"))
+    elif run.validation_score is not None:
         facts.append(_("step {step:,} of {steps:,}", step=run.step, steps=run.phase.end))
-        facts.append(_("validation accuracy {accuracy:.1%}", accuracy=run.validation_accuracy))
+        facts.append(run.score_text("validation"))
     return " · ".join(map(str, facts))
 
 
 def card(run: Run, with_curves: bool = True) -> Markup:
     """It has no script, so it also shows offline, in any notebook, and once that is saved."""
     network = diagram(architecture_of(run.experiment), None, None, is_editable=False)
-    curves = Curves(run.history, run.steps_per_epoch, run.phase.end, run.rate_changes)
-    measures = (Measure.LOSS, Measure.ACCURACY) if with_curves and run.history.checks else ()
+    curves = Curves(
+        run.history, run.task.metric, run.steps_per_epoch, run.phase.end, run.rate_changes
+    )
+    measures = (Measure.LOSS, Measure.SCORE) if with_curves and run.history.checks else ()
     charts = [_chart(curves.scores(each), run.phase.end / run.steps_per_epoch) for each in measures]
     return macros("notebook").card(summary(run), network, charts, run.note, colours.BLUE)
 

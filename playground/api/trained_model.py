@@ -3,20 +3,30 @@
 import os
 import tempfile
 from copy import copy
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from playground import exports
+from playground.analysis.rows import remarks
 from playground.api import display, evaluation, processes
-from playground.api.data import DataSource
+from playground.api.data import DataSource, read_rows
 from playground.data.dataset import DataSet
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
+from playground.experiment.task import Task
+from playground.exports.answered_rows import answered
+from playground.locale import in_english
 from playground.paths import replacing
 from playground.runs.run import Run
 from playground.workers import rpc
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from playground.data.importing import NewRows
 
 AnyPath = str | os.PathLike[str]
 
@@ -31,6 +41,15 @@ class TrainedModel:
         return self._model.data_set.classes
 
     @property
+    def task(self) -> Task:
+        return self._model.task
+
+    @property
+    def features(self) -> dict[str, tuple[str, ...]]:
+        """A table's columns in order, each with its categories, if it has any."""
+        return {each.name: each.categories for each in self._model.data_set.features}
+
+    @property
     def input_shape(self) -> tuple[int, ...]:
         return self._model.data_set.shape
 
@@ -39,14 +58,26 @@ class TrainedModel:
         return self._model.experiment
 
     def predict(self, x: Any) -> np.ndarray:
-        """From raw values, a row of probabilities for each sample, in the order of `classes`."""
+        """From raw values, each sample's value, or its probabilities in the order of `classes`."""
         inputs = _as_inputs(x, self._model.data_set)
-        if not len(inputs):
-            return np.zeros((0, len(self.classes)), np.float32)
-        return processes.predictor().call(rpc.probabilities, self._model, inputs)
+        display.tell(*dict.fromkeys(chain(*remarks(self._model, inputs))))
+        outputs = self._outputs(inputs)
+        return outputs if self.classes else outputs[:, 0]
+
+    def predict_table(self, table: Any, **options: Any) -> "pd.DataFrame":
+        """A file or a DataFrame, with a prediction and any remarks added to each row."""
+        return answered(self._model, *self._answer(table, options))
+
+    def predict_rows(self, table: Any, **options: Any) -> list[dict[str, Any]]:
+        """The same, as `playground predict --json` gives it."""
+        rows, outputs = self._answer(table, options)
+        return [
+            self.task.as_json(each) | ({"remarks": [*map(in_english, said)]} if said else {})
+            for each, said in zip(outputs, remarks(self._model, rows.samples), strict=True)
+        ]
 
     def predict_picture(self, file: AnyPath) -> np.ndarray:
-        """A row of probabilities for each digit in it."""
+        """A prediction for each digit in it."""
         return self.predict(self.prepare_picture(file))
 
     def prepare_picture(self, file: AnyPath) -> np.ndarray:
@@ -71,7 +102,7 @@ class TrainedModel:
 
     def save(self, path: AnyPath) -> Path:
         check_destination(path := Path(path))
-        return _write(path, processes.predictor().call(rpc.keras_file, self._model))
+        return write(path, processes.predictor().call(rpc.keras_file, self._model))
 
     def export(self, format: str, path: AnyPath) -> list[Path]:
         """Returns the files that it wrote."""
@@ -83,15 +114,25 @@ class TrainedModel:
             files = {out.name: exports.zipped(chosen.make(self._run, chosen.file_name(self._run)))}
         else:
             files = chosen.make(self._run, out.name)
-        return [_write(out.with_name(name), content) for name, content in files.items()]
+        return [write(out.with_name(name), content) for name, content in files.items()]
+
+    def _answer(self, table: Any, options: dict[str, Any]) -> tuple["NewRows", np.ndarray]:
+        processes.predictor()  # Keras starts while the table is read
+        rows = read_rows(table, self._model.data_set, **options)
+        return rows, self._outputs(_as_inputs(rows.samples, self._model.data_set))
+
+    def _outputs(self, inputs: np.ndarray) -> np.ndarray:
+        if not len(inputs):
+            return np.zeros((0, len(self._model.task.outputs)), np.float32)
+        return processes.predictor().call(rpc.predict, self._model, inputs)
 
     def __repr__(self) -> str:
         return f"<{display.summary(self._run)}>"
 
     def _repr_html_(self) -> str:
         run = self._run
-        if run.is_over and run.test_accuracy is None and self._model.data_set.is_here:
-            run.test_accuracy = self.evaluate().accuracy  # it came from a file
+        if run.is_over and run.test_score is None and self._model.data_set.is_here:
+            run.test_score = getattr(self.evaluate(), self.task.metric.name)  # it is from a file
         return display.card(run, with_curves=False)
 
 
@@ -106,7 +147,7 @@ def check_destination(path: Path) -> None:
         )
 
 
-def _write(path: Path, content: bytes) -> Path:
+def write(path: Path, content: bytes) -> Path:
     try:
         with replacing(path) as draft:
             draft.write_bytes(content)
@@ -121,12 +162,16 @@ def _write(path: Path, content: bytes) -> Path:
 
 def _as_inputs(x: Any, source: DataSet) -> np.ndarray:
     """One sample or many. Images may be flat, and grey ones may lack their last axis."""
-    if hasattr(x, "columns") and not source.is_image:
-        x = _by_name(x, source.features)
+    if hasattr(x, "columns") and source.features and len(x):
+        is_named = any(str(name) in source.feature_names for name in x.columns)
+        if is_named or x.select_dtypes("number").shape != x.shape or x.shape[1:] != source.shape:
+            return read_rows(x, source).samples
     try:
         inputs = np.asarray(x, np.float32)
     except (ValueError, TypeError):
-        raise PlaygroundError("The samples are not all numbers. Give an array of them.") from None
+        raise PlaygroundError(
+            "The samples are not all numbers. Give an array, or a DataFrame."
+        ) from None
     shape = source.shape
     forms = [shape, (int(np.prod(shape)),), *([shape[:-1]] if shape[2:] == (1,) else [])]
     if inputs.shape not in forms and inputs.shape[1:] not in forms:
@@ -135,7 +180,7 @@ def _as_inputs(x: Any, source: DataSet) -> np.ndarray:
             shape=str(inputs.shape),
             own=str(shape),
         )
-    if not np.isfinite(inputs).all():
+    if np.isinf(inputs).any() or (source.is_image and np.isnan(inputs).any()):
         raise PlaygroundError("Some values are missing or infinite. Fill them in.")
     is_scaled = inputs.max(initial=0) <= 1 < source.brightest and (inputs % 1).any()
     if source.is_image and is_scaled:
@@ -145,14 +190,3 @@ def _as_inputs(x: Any, source: DataSet) -> np.ndarray:
             brightest=source.brightest,
         )
     return inputs.reshape(-1, *shape)
-
-
-def _by_name(table: Any, features: tuple[str, ...]) -> Any:
-    """In any order, and among other columns. A table with none of the names is taken as it is."""
-    columns = {str(name): name for name in table.columns}
-    missing = [name for name in features if name not in columns]
-    if len(missing) == len(features):
-        return table
-    if missing:
-        raise PlaygroundError("The table has no column {name!r}. Add it.", name=missing[0])
-    return table[[columns[name] for name in features]]

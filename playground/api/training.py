@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from playground.api import data as sources
 from playground.api import display, processes
 from playground.api.trained_model import AnyPath, TrainedModel
+from playground.data.recipe_choice import on_data
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.experiment.recipes import recipes
@@ -67,12 +68,25 @@ class TrainingRun:
 
     @property
     def validation_accuracy(self) -> float | None:
-        return self._run.validation_accuracy
+        return self._summary.validation_accuracy
 
     @property
     def test_accuracy(self) -> float | None:
-        """None until the run is over."""
-        return self._run.test_accuracy
+        """None until the run is over, and for regression."""
+        return self._summary.test_accuracy
+
+    @property
+    def validation_rmse(self) -> float | None:
+        return self._summary.validation_rmse
+
+    @property
+    def test_rmse(self) -> float | None:
+        return self._summary.test_rmse
+
+    @property
+    def test_baseline(self) -> float | None:
+        """The test score of always answering the commonest class, or the mean."""
+        return self._summary.test_baseline
 
     @property
     def history(self) -> "pd.DataFrame":
@@ -94,6 +108,10 @@ class TrainingRun:
 
     def _repr_html_(self) -> str:
         return display.card(self._run)
+
+    @property
+    def _summary(self) -> Summary:
+        return Summary.of(self._run, 0, 0)
 
     def _take_up(self, active: ActiveRuns) -> Driver:
         self._store.claim(self._run)
@@ -133,7 +151,8 @@ def train(
 ) -> TrainingRun:
     """Train a recipe, a TOML file or an Experiment, and score it on the test split."""
     changes = {name: v for name, v in {"seed": seed, "epochs": epochs}.items() if v is not None}
-    chosen = _experiment(experiment).with_settings("training", **changes)
+    chosen = _experiment(experiment)
+    chosen.with_settings("training", **changes)  # refused before any data is read
     if device and device.upper() not in ("CPU", "GPU"):
         raise PlaygroundError("There is no device {name}. Use cpu or gpu.", name=device)
     if data_options and (data is None or sources.built_in(data)):
@@ -143,8 +162,10 @@ def train(
             name=min(data_options),
         )
     if data is not None:
-        chosen = chosen.with_settings("data", name=sources.store(data, **data_options))
-    run = Run.to_train(chosen, device and device.upper())
+        if cluster is None:
+            processes.trainer()  # Keras starts while the data is read
+        chosen = on_data(chosen, sources.store(data, **data_options))
+    run = Run.to_train(chosen.with_settings("training", **changes), device and device.upper())
     if data is not None and run.phase.end < FEW_STEPS:
         display.tell(_("That makes only {steps} steps. Try more epochs.", steps=run.phase.end))
     result = TrainingRun(run, Store())

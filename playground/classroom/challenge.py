@@ -1,33 +1,33 @@
-"""A contest for the best accuracy within a budget of parameters."""
+"""A contest for the best score within a budget of parameters."""
 
 import time
 from typing import NamedTuple
 
-from pydantic import BaseModel, Field
+from pydantic import AliasChoices, BaseModel, Field
 
 from playground.data.catalog import data_set
 from playground.data.sizing import architecture_of
 from playground.experiment import Experiment
+from playground.experiment.task import Metric
 from playground.locale import Message
 from playground.runs.run import Run
 
 
 class Entry(BaseModel):
-    validation_accuracy: float
-    test_accuracy: float
+    # The second names are format 1's.
+    validation_score: float = Field(
+        validation_alias=AliasChoices("validation_score", "validation_accuracy")
+    )
+    test_score: float = Field(validation_alias=AliasChoices("test_score", "test_accuracy"))
     parameters: int
-
-    @property
-    def merit(self) -> tuple[float, int]:
-        return self.validation_accuracy, -self.parameters
 
 
 class Standing(NamedTuple):
     place: int
     learner: str  # their id
     parameters: int
-    validation_accuracy: float
-    test_accuracy: float | None  # only once the challenge has ended
+    validation_score: float
+    test_score: float | None  # only once the challenge has ended
 
 
 class Challenge(BaseModel):
@@ -38,9 +38,17 @@ class Challenge(BaseModel):
     entries: dict[str, Entry] = {}  # each learner's best, by their id
 
     @property
+    def metric(self) -> Metric:
+        return data_set(self.start.data).task.metric
+
+    def merit(self, entry: Entry) -> tuple[float, int]:
+        return self.metric.merit(entry.validation_score), -entry.parameters
+
+    @property
     def title(self) -> Message:
         return Message(
-            "Best accuracy on {data} with at most {count:,} parameters",
+            "Best {metric} on {data} with at most {count:,} parameters",
+            metric=self.metric.noun,
             data=data_set(self.start.data).title,
             count=self.most_parameters,
         )
@@ -69,24 +77,24 @@ class Challenge(BaseModel):
 
     def enter(self, learner: str, run: Run) -> None:
         entry = Entry(
-            validation_accuracy=run.validation_accuracy or 0,
-            test_accuracy=run.test_accuracy or 0,
+            validation_score=run.validation_score or 0,
+            test_score=run.test_score or 0,
             parameters=architecture_of(run.experiment).parameters,
         )
-        if learner not in self.entries or entry.merit > self.entries[learner].merit:
+        if learner not in self.entries or self.merit(entry) > self.merit(self.entries[learner]):
             self.entries = self.entries | {learner: entry}
 
     def ranking(self) -> list[Standing]:
         """Equal entries share a place."""
-        entries = sorted(self.entries.items(), key=lambda each: each[1].merit, reverse=True)
-        merits = [entry.merit for id, entry in entries]
+        entries = sorted(self.entries.items(), key=lambda each: self.merit(each[1]), reverse=True)
+        merits = [self.merit(entry) for id, entry in entries]
         return [
             Standing(
-                merits.index(entry.merit) + 1,
+                merits.index(self.merit(entry)) + 1,
                 id,
                 entry.parameters,
-                entry.validation_accuracy,
-                None if self.is_open else entry.test_accuracy,
+                entry.validation_score,
+                None if self.is_open else entry.test_score,
             )
             for id, entry in entries
         ]

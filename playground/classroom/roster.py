@@ -30,7 +30,7 @@ class Member(BaseModel):
 
 
 class Roster(BaseModel):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     code: str = Field(default_factory=new_code)
     teacher_key: str = Field(default_factory=secrets.token_urlsafe)
     learners: dict[str, Member] = {}  # by the fingerprint of the key in their browser
@@ -51,4 +51,6 @@ class Roster(BaseModel):
     def write(self, path: Path) -> None:
         with replacing(path) as draft:
             draft.touch(0o600)  # it holds the teacher's key
-            draft.write_text(self.model_dump_json(), encoding="utf-8")
+            draft.write_text(
+                self.model_copy(update={"format": 2}).model_dump_json(), encoding="utf-8"
+            )

@@ -17,7 +17,9 @@ app.command(help=_("Train a network, and score it on the test split."))(train.tr
 app.command(help=_("Score a model: on the test split of data that has one, or else on all of it."))(
     evaluate.evaluate
 )
-app.command(help=_("Classify pictures, as the Draw page does."))(predict.predict)
+app.command(help=_("Answer for pictures or a table's rows, as the Draw page does."))(
+    predict.predict
+)
 app.command(help=_("Save a model in another format."))(export.export)
 app.command(help=_("List the stored runs. An id can be given wherever a model is asked for."))(
     export.runs

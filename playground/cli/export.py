@@ -23,5 +23,5 @@ def export(
 
 def runs() -> None:
     for each in api.list_runs():
-        accuracy = "" if each.test_accuracy is None else f"{each.test_accuracy:.2%}"
-        options.say(f"{each.id}  {each.status.label:<10}  {accuracy:>7}  {each.title}")
+        score = "" if each.test_score is None else each.written(each.test_score)
+        options.say(f"{each.id}  {each.status.label:<10}  {score:>7}  {each.title}")

@@ -1,6 +1,6 @@
 """The arguments and options that several commands have."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -42,6 +42,16 @@ Label = Annotated[str | None, _option(_("A table's label column, by name or numb
 Features = Annotated[
     list[str] | None, _option(_("A column to learn from; repeat it."), "--feature")
 ]
+Keep = Annotated[list[str] | None, _option(_("A column to use, though it would be left out."))]
+Ignore = Annotated[list[str] | None, _option(_("A column to leave out."))]
+Categorical = Annotated[list[str] | None, _option(_("A column whose numbers are categories."))]
+Numeric = Annotated[list[str] | None, _option(_("A column of numbers, whose words are gaps."))]
+Task = Annotated[
+    Literal["classify", "regress"] | None, _option(_("By default, what the labels suggest."))
+]
+Header = Annotated[Literal["yes", "no"] | None, _option(_("Whether the first row names columns."))]
+Decimal = Annotated[Literal["point", "comma"] | None, _option(_("A table's decimal mark."))]
+Na = Annotated[Literal["class", "gap"] | None, _option(_("What the label NA means."))]
 Encoding = Annotated[str | None, _option(_("Of a table, or of the names in a zip, such as cp932."))]
 ClassFolders = Annotated[str | None, _option(_("Where the classes' folders are, as in photos/*."))]
 Orientation = Annotated[str | None, _option(_("Of images in arrays: upright or transposed."))]

@@ -41,6 +41,14 @@ def train(
     ink: options.Ink = False,
     label: options.Label = None,
     features: options.Features = None,
+    keep: options.Keep = None,
+    ignore: options.Ignore = None,
+    categorical: options.Categorical = None,
+    numeric: options.Numeric = None,
+    task: options.Task = None,
+    header: options.Header = None,
+    decimal: options.Decimal = None,
+    na: options.Na = None,
     encoding: options.Encoding = None,
     class_folders: options.ClassFolders = None,
     orientation: options.Orientation = None,
@@ -53,7 +61,15 @@ def train(
         size=size,
         ink=ink,
         label=label,
-        features=tuple(features or ()),
+        features=features,
+        keep=keep,
+        ignore=ignore,
+        categorical=categorical,
+        numeric=numeric,
+        task=task,
+        header=header,
+        decimal=decimal,
+        na=na,
         encoding=encoding,
         class_folders=class_folders,
         orientation=orientation,
@@ -68,16 +84,21 @@ def train(
     if out:
         run.model.save(out)
 
+    metric = run.model.task.metric
     result = {
-        "test_accuracy": run.test_accuracy,
+        f"test_{metric.name}": (test_score := getattr(run, f"test_{metric.name}")),
+        "test_baseline": run.test_baseline,
         "train_seconds": run.seconds,
         "samples_per_second": run.samples_seen / run.seconds,
         "device": run.device,
         "run": None if run.save_problem else run.id,
     }
     score = _(
-        "Test accuracy {test_accuracy:.2%} after {train_seconds:.1f} s "
-        "({samples_per_second:,.0f} samples a second on the {device}).",
+        "Test {metric} {score} after {train_seconds:.1f} s "
+        "({samples_per_second:,.0f} samples a second on the {device}). The baseline is {baseline}.",
+        metric=metric.noun,
+        score=metric.written(test_score),
+        baseline=metric.written(run.test_baseline),
         **result,
     )
     options.say(

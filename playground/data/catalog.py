@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import cache
 
 from playground.data import user_datasets
-from playground.data.builtin import images, points
+from playground.data.builtin import images, points, tables
 from playground.data.dataset import DIGITS, DataSet
 from playground.data.samples import TrainAndTest
 from playground.errors import PlaygroundError
 from playground.experiment import Data
+from playground.experiment.task import Classification
 from playground.locale import Message
 
 
@@ -26,7 +27,7 @@ DATA_SETS = {
         ),
         "ink",
         (28, 28, 1),
-        DIGITS,
+        Classification(DIGITS),
         60_000,
         _kept(images.mnist),
     ),
@@ -37,7 +38,7 @@ DATA_SETS = {
         ),
         "ink",
         (8, 8, 1),
-        DIGITS,
+        Classification(DIGITS),
         1_397,
         _kept(images.small_digits),
         brightest=16,
@@ -47,18 +48,7 @@ DATA_SETS = {
         Message("By Han Xiao, Kashif Rasul and Roland Vollgraf, Zalando Research. MIT licence."),
         "photo",
         (28, 28, 1),
-        (
-            "T-shirt",
-            "trouser",
-            "pullover",
-            "dress",
-            "coat",
-            "sandal",
-            "shirt",
-            "sneaker",
-            "bag",
-            "boot",
-        ),
+        Classification(images.FASHION_CLASSES),
         60_000,
         _kept(images.fashion_mnist),
         files=images.FASHION_FILES,
@@ -68,12 +58,13 @@ DATA_SETS = {
         Message("By Alex Krizhevsky, Vinod Nair and Geoffrey Hinton."),
         "photo",
         (32, 32, 3),
-        ("airplane", "car", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"),
+        Classification(images.CIFAR_CLASSES),
         50_000,
         _kept(images.cifar10),
         files=(images.CIFAR_FILE,),
     ),
     **points.POINT_SETS,
+    **tables.TABLES,
 }
 
 
@@ -95,5 +86,5 @@ def data_set(data: Data) -> DataSet:
     if "points" in found.settings:
         found = replace(found, size=data.points)
     if "classes" in found.settings:
-        found = replace(found, classes=tuple("ABCDEFGH"[: data.classes]))
+        found = replace(found, task=Classification(tuple("ABCDEFGH"[: data.classes])))
     return found

@@ -1,16 +1,20 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from playground.data.downloads import RemoteFile
 from playground.data.samples import TrainAndTest
-from playground.experiment import Data
-from playground.experiment.layers import Shape
+from playground.experiment import Architecture, Data
+from playground.experiment.encoding import Encoding, Feature
+from playground.experiment.layers import Layer, Shape
+from playground.experiment.task import Task
 from playground.locale import Text
 
 DIGITS = tuple("0123456789")
-Kind = Literal["ink", "photo", "points", "table"]  # handwriting, other images, 2 features, or more
+# Handwriting, other images, one number to predict another from, two numbers, or any other rows.
+Kind = Literal["ink", "photo", "curve", "points", "table"]
 
 
 @dataclass(frozen=True)
@@ -21,15 +25,36 @@ class DataSet:
     credit: Text
     kind: Kind
     shape: Shape
-    classes: tuple[str, ...]
+    task: Task
     size: int  # samples for training and validation together
     load: Callable[[Data, int], TrainAndTest] = field(compare=False)  # from the settings and a seed
     brightest: int = 255
-    features: tuple[str, ...] = ("x", "y")
+    features: tuple[Feature, ...] = ()  # of rows
     label: str = ""  # the column that a table's labels came from
     files: tuple[RemoteFile, ...] = ()
     settings: tuple[str, ...] = ()  # the fields of Data that shape it
     stored_at: Path | None = None  # for the user's own data
+    is_standardised: bool = True  # if not, a weight is the very slope that one sees
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.task.classes
+
+    @cached_property
+    def encoding(self) -> Encoding | None:
+        return Encoding(self.features) if self.features else None
+
+    def architecture(self, layers: tuple[Layer, ...]) -> Architecture:
+        return Architecture(layers, self.shape, self.task, self.encoding)
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return tuple(each.name for each in self.features)
+
+    @property
+    def can_be_plotted(self) -> bool:
+        """Whether one picture can show the network's answer for every possible sample."""
+        return self.kind in ("curve", "points")
 
     @property
     def is_image(self) -> bool:

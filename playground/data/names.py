@@ -15,3 +15,12 @@ def without_controls(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(without_controls(text).split())
+
+
+def tidy_name(name: object) -> str:
+    return one_line(str(name))[:LONGEST_NAME]
+
+
+def in_natural_order(name: str) -> list[int | str]:
+    """A key for sorting, by which 9 comes before 10."""
+    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d{1,9})", name)]

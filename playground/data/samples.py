@@ -6,20 +6,17 @@ import numpy as np
 @dataclass(frozen=True, eq=False)
 class Samples:
     inputs: np.ndarray  # raw values: (count, height, width, channels) or (count, features)
-    labels: np.ndarray  # (count,) class numbers, int32
+    labels: np.ndarray  # (count,) class numbers as int32, or values as float32
 
     @classmethod
     def of(cls, inputs: np.ndarray, labels: np.ndarray) -> "Samples":
         """Samples in standard form, from arrays as libraries and files give them."""
         inputs = inputs[..., None] if inputs.ndim == 3 else inputs
         inputs = inputs if inputs.dtype == np.uint8 else inputs.astype(np.float32, copy=False)
-        return cls(inputs, labels.astype(np.int32))
+        return cls(inputs, labels.astype(np.float32 if labels.dtype.kind == "f" else np.int32))
 
     def __len__(self) -> int:
         return len(self.labels)
-
-    def accuracy_of(self, probabilities: np.ndarray) -> float:
-        return float(np.mean(probabilities.argmax(axis=1) == self.labels))
 
     def __add__(self, other: "Samples") -> "Samples":
         inputs = np.concatenate([self.inputs, other.inputs])

@@ -12,8 +12,13 @@ MAX_STEPS = 2_000_000
 
 
 def architecture_of(experiment: Experiment) -> Architecture:
-    source = data_set(experiment.data)
-    return Architecture(experiment.layers, source.shape, len(source.classes))
+    return data_set(experiment.data).architecture(experiment.layers)
+
+
+def suited(experiment: Experiment) -> Experiment:
+    """With a loss that its task has, and no setting that it has no use for."""
+    training = data_set(experiment.data).task.suited(experiment.training)
+    return experiment if training == experiment.training else experiment.changed(training=training)
 
 
 def generated_count(experiment: Experiment) -> int:

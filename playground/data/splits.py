@@ -10,6 +10,7 @@ import numpy as np
 from playground.data.caches import cached
 from playground.data.catalog import data_set
 from playground.data.samples import Samples, Selection
+from playground.data.stratification import stratified_order
 from playground.errors import PlaygroundError
 from playground.experiment import Data, Experiment
 
@@ -83,25 +84,12 @@ def _split(data: Data, seed: int) -> Splits:
     pool, test = source.load(data, seed)
     training_size, validation_size = split_sizes(data)
     rng = np.random.default_rng(seed)
-    order = stratified_order(pool.labels, rng) if source.stored_at else rng.permutation(len(pool))
+    if source.stored_at or source.kind == "table":  # these may be small, and have rare classes
+        order = stratified_order(source.task.strata(pool.labels), rng)
+    else:
+        order = rng.permutation(len(pool))
     rows = order[validation_size:][:training_size]
-    labels = _mislabelled(pool.labels[rows], data.label_noise, len(source.classes), rng)
+    labels = pool.labels[rows]
+    wrong = rng.choice(len(labels), round(data.label_noise * len(labels)), replace=False)
+    labels[wrong] = source.task.wrong_labels(labels[wrong], rng)
     return Splits(Selection(pool, rows, labels), pool[order[:validation_size]], test)
-
-
-def stratified_order(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """A shuffle in which every stretch has the classes in their true proportions."""
-    places = np.zeros(len(labels))
-    for label in np.unique(labels):
-        rows = rng.permutation(np.flatnonzero(labels == label))
-        places[rows] = (np.arange(len(rows)) + rng.uniform(0.4, 0.6, len(rows))) / len(rows)
-    return np.argsort(places)
-
-
-def _mislabelled(
-    labels: np.ndarray, share: float, class_count: int, rng: np.random.Generator
-) -> np.ndarray:
-    labels = labels.copy()
-    rows = rng.choice(len(labels), round(share * len(labels)), replace=False)
-    labels[rows] = (labels[rows] + rng.integers(1, class_count, len(rows))) % class_count
-    return labels

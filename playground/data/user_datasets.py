@@ -10,11 +10,12 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, Field, PositiveInt
+from pydantic import AfterValidator, BaseModel, Field, NonNegativeInt, PositiveInt
 
 from playground import paths
 from playground.data import caches
@@ -22,23 +23,61 @@ from playground.data.dataset import DataSet, Kind
 from playground.data.names import LONGEST_NAME, one_line, without_controls
 from playground.data.samples import Samples, TrainAndTest
 from playground.errors import PlaygroundError
+from playground.experiment.encoding import Feature
+from playground.experiment.task import TASKS
 from playground.locale import Message, in_english
 
-FORMAT = 1
+FORMAT = 2
 NAME = re.compile("(own-[0-9a-f]{12})(?:-([0-9a-z]{1,12}))?")  # its content's hash, and its owner
 
 Printable = Annotated[str, AfterValidator(without_controls)]
+
+
+class StoredFeature(BaseModel):
+    """A plain column of numbers is stored as its name alone, as in format 1."""
+
+    name: Printable
+    categories: tuple[Printable, ...] = ()
+    seen: tuple[NonNegativeInt, ...] = ()
+    has_gaps: bool = False
 
 
 class Description(BaseModel):
     title: Printable = Field(max_length=200)
     kind: Kind
     shape: tuple[PositiveInt, ...] = Field(min_length=1)
-    classes: tuple[Printable, ...] = Field(min_length=1)
+    classes: tuple[Printable, ...]
     size: PositiveInt
     brightest: PositiveInt
-    features: tuple[Printable, ...]
+    features: tuple[Printable | StoredFeature, ...]
     label: Printable = ""
+    task: Literal["classify", "regress"] = "classify"
+
+    @classmethod
+    def of(cls, source: DataSet) -> "Description":
+        own = {
+            "title": in_english(source.title),
+            "features": [each.name if each.is_plain else vars(each) for each in source.features],
+            "task": source.task.name,
+        }
+        same = {name: getattr(source, name) for name in cls.model_fields if name not in own}
+        return cls.model_validate(same | own)
+
+    def data_set(self, arrays: Path) -> DataSet:
+        features = tuple(
+            Feature(each) if isinstance(each, str) else Feature(**dict(each))
+            for each in (self.features if len(self.shape) == 1 else ())
+        )
+        if len(self.shape) == 1 and self.shape != (len(features),):
+            raise ValueError(self.shape)
+        return DataSet(
+            credit=Message("Your own data."),
+            load=lambda data, seed: _arrays(arrays),
+            stored_at=arrays,
+            features=features,
+            task=TASKS[self.task](self.classes or (self.label,)),
+            **self.model_dump(exclude={"features", "task", "classes"}),
+        )
 
 
 class _Header(BaseModel):
@@ -62,14 +101,10 @@ def renamed_for(owner: str, name: str) -> str:
     return f"{match[1]}-{owner}".rstrip("-") if match else name
 
 
-def description(source: DataSet) -> dict[str, Any]:
-    fields = {name: getattr(source, name) for name in Description.model_fields}
-    return fields | {"title": in_english(source.title)}
-
-
 def name_for(about: Description, train: Samples, test: Samples) -> str:
     """From the content alone, so that the same data has the same name on every computer."""
-    digest = hashlib.sha256(about.model_dump_json(exclude={"title"}).encode())
+    unsaid = {"title", "task"} if about.task == "classify" else {"title"}  # as in format 1
+    digest = hashlib.sha256(about.model_dump_json(exclude=unsaid).encode())
     for array in (train.inputs, train.labels, test.inputs, test.labels):
         digest.update(np.ascontiguousarray(array).data)
     return f"own-{digest.hexdigest()[:12]}"
@@ -124,7 +159,7 @@ def remember(name: str, about: dict[str, Any]) -> None:
 def rename(name: str, title: str) -> None:
     header, source = _read(name)
     with _changing():
-        _write(name, header, Description(**description(source) | {"title": checked_title(title)}))
+        _write(name, header, Description.of(replace(source, title=checked_title(title))))
 
 
 def checked_title(title: str) -> str:
@@ -172,7 +207,7 @@ def _changing() -> Iterator[None]:
 
 def _write(name: str, header: _Header, about: Description) -> None:
     with paths.replacing(_path(name, "json")) as draft:
-        draft.write_text(json.dumps(header.model_dump() | about.model_dump()))
+        draft.write_text(json.dumps(header.model_dump() | {"format": FORMAT} | about.model_dump()))
 
 
 def _header(name: str) -> _Header | None:
@@ -205,12 +240,7 @@ def _parsed(content: bytes, arrays: Path) -> tuple[_Header, DataSet]:
     header = _Header.model_validate_json(content)
     if header.format > FORMAT:
         raise LaterFormatError("This data is from a newer Neural Playground. Upgrade to open it.")
-    return header, DataSet(
-        credit=Message("Your own data."),
-        load=lambda data, seed: _arrays(arrays),
-        stored_at=arrays,
-        **dict(Description.model_validate_json(content)),
-    )
+    return header, Description.model_validate_json(content).data_set(arrays)
 
 
 @caches.cached(3)

@@ -1,13 +1,17 @@
 """Asking a model questions. Nothing here is compiled, so even the first answer is quick."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
+from playground.data.samples import Samples
 from playground.engine import jit
 from playground.engine.backend import Tensor, keras, to_device, to_numpy
 from playground.engine.network import Tensors, network_for
+from playground.engine.objectives import objective_for
 from playground.experiment import Architecture
+from playground.model import importance
 from playground.model.grad_cam import explained_stage, grad_cam
 from playground.model.model import Explanation, Model, UnitStats, Weights
 
@@ -22,7 +26,7 @@ def in_batches(count: int, architecture: Architecture) -> list[slice]:
 
 
 def apply(architecture: Architecture, weights: Weights, inputs: np.ndarray) -> Weights:
-    """Every stage's output by name, and "probabilities"."""
+    """Every stage's output by name, and "prediction"."""
     return to_numpy(_outputs(architecture, to_device(weights), inputs))
 
 
@@ -30,8 +34,21 @@ def activations(model: Model, inputs: np.ndarray) -> Weights:
     return apply(model.architecture, model.weights, inputs)
 
 
-def probabilities(model: Model, inputs: np.ndarray) -> np.ndarray:
-    return np.concatenate([to_numpy(each["probabilities"]) for each in _batches(model, inputs)])
+def predict(model: Model, inputs: np.ndarray) -> np.ndarray:
+    return np.concatenate([to_numpy(each["prediction"]) for each in _batches(model, inputs)])
+
+
+def contributions(
+    model: Model, row: np.ndarray, typical: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The row's prediction, and each column's part in it."""
+    return predict(model, row[None])[0], importance.contributions(
+        partial(predict, model), row, typical
+    )
+
+
+def permutation_importance(model: Model, samples: Samples) -> np.ndarray:
+    return importance.permutation_importance(model.task, partial(predict, model), samples)
 
 
 def unit_stats(model: Model, inputs: np.ndarray) -> UnitStats:
@@ -76,7 +93,7 @@ def tsne_round(features: np.ndarray, places: np.ndarray, is_first: bool) -> np.n
 
 
 def explain(model: Model, pixels: np.ndarray, label: int) -> Explanation:
-    """What speaks for a class: the score's gradient at the input, and Grad-CAM."""
+    """What raises one output: its gradient at the input, and Grad-CAM."""
     network, weights = network_for(model.architecture), to_device(model.weights)
     last = explained_stage(model.architecture)
     # The gradient at a layer's output is the gradient at a nudge of zero added to it.
@@ -102,4 +119,5 @@ def _batches(model: Model, inputs: np.ndarray) -> Iterator[Tensors]:
 
 def _outputs(architecture: Architecture, weights: Tensors, inputs: np.ndarray) -> Tensors:
     outputs = network_for(architecture).outputs(weights, to_device(inputs))
-    return outputs | {"probabilities": ops.softmax(outputs["output"])}
+    prediction = objective_for(architecture.task).prediction(outputs["output"], weights)
+    return outputs | {"prediction": prediction}

@@ -5,6 +5,7 @@ from typing import Any
 
 from playground.engine.backend import Tensor, keras, to_numpy
 from playground.experiment import Architecture
+from playground.experiment.encoding import Encoding
 from playground.experiment.layers import KerasLayer, UnitLength
 
 Tensors = dict[str, Tensor]
@@ -52,9 +53,9 @@ class Network:
         return to_numpy(weights)
 
     def outputs(self, weights: Tensors, inputs: Tensor) -> Tensors:
-        """Every stage's output for raw inputs, by name. "output" is before the softmax."""
+        """Every stage's output for raw inputs, by name. "output" is that layer's plain sums."""
         outputs = {}
-        values = standardised(weights, inputs)
+        values = standardised(weights, inputs, self.architecture.encoding)
         with self.using(weights):
             for stage in self.architecture.stages:
                 name = stage.name
@@ -74,8 +75,12 @@ class Network:
         return keras.StatelessScope(pairs, initialize_variables=False)
 
 
-def standardised(weights: Tensors, inputs: Tensor) -> Tensor:
-    return keras.ops.cast(inputs, "float32") * weights["input/scale"] + weights["input/offset"]
+def standardised(weights: Tensors, inputs: Tensor, encoding: Encoding | None) -> Tensor:
+    scale, offset = weights["input/scale"], weights["input/offset"]
+    values = keras.ops.cast(inputs, "float32")
+    if encoding:
+        values = encoding.apply(values, encoding.for_gaps(scale, offset, keras.ops), keras.ops)
+    return values * scale + offset
 
 
 def _without_blanks(values: Tensor, axes: list[int]) -> Tensor:

@@ -1,4 +1,4 @@
-"""Models as files: stock layers from raw values to probabilities, which load anywhere."""
+"""Models as files: stock layers from raw values to predictions, which load anywhere."""
 
 import io
 import json
@@ -20,26 +20,42 @@ from playground.model.model import Model
 def _described(model: Model) -> dict[str, KerasLayer]:
     scaling = {name: model.weights[f"input/{name}"].tolist() for name in ("scale", "offset")}
     layers: dict[str, KerasLayer] = {
-        "input": ("InputLayer", {"batch_shape": (None, *model.architecture.input_shape)}),
+        "input": ("InputLayer", {"batch_shape": (None, *model.architecture.sample_shape)}),
         "standardise": ("Rescaling", scaling),
     }
     for stage in model.architecture.stages:
         layers |= stage.in_keras()
-    return layers | {"probabilities": ("Softmax", {})}
+    return layers | model.task.final_layer(model.weights)
 
 
 def as_keras(model: Model) -> Any:
-    stack = keras.Sequential(keras_layers(_described(model)))
+    first, *others = keras_layers(_described(model))
+    stack = keras.Sequential([first, *_encoder(model), *others])
     for path, variable in variables_of(stack.layers).items():
         variable.assign(model.weights[path])
     return stack
+
+
+def _encoder(model: Model) -> list[Any]:
+    """Nothing, unless the data has categories or gaps."""
+    encoding = model.architecture.encoding
+    if not encoding or encoding.is_plain:
+        return []
+    rows = keras.Input(model.architecture.sample_shape, name="rows")
+    for_gaps = encoding.for_gaps(model.weights["input/scale"], model.weights["input/offset"])
+    return [keras.Model(rows, encoding.apply(rows, for_gaps, keras.ops), name="encode")]
 
 
 def keras_file(model: Model) -> bytes:
     notes = {
         "format": FORMAT,
         "experiment": model.experiment.model_dump(),
-        "data": user_datasets.description(model.data_set),
+        "data": user_datasets.Description.of(model.data_set).model_dump(),
+        "scaling": {
+            path: array.tolist()
+            for path, array in model.weights.items()
+            if path.endswith(("/scale", "/offset"))
+        },
     }
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch) / "model.keras"
@@ -49,8 +65,8 @@ def keras_file(model: Model) -> bytes:
     # Keras writes out every setting that it has, and its older versions refuse the newer ones.
     config, described = json.loads(entries["config.json"]), _described(model)
     for layer in config["config"]["layers"]:
-        name = layer["config"]["name"]
-        layer["config"] = {"name": name, "dtype": "float32", **described[name][1]}
+        if (name := layer["config"]["name"]) in described:
+            layer["config"] = {"name": name, "dtype": "float32", **described[name][1]}
     entries |= {"config.json": json.dumps(config).encode(), NOTES: json.dumps(notes).encode()}
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
@@ -74,20 +90,35 @@ def onnx_file(model: Model) -> bytes:
     del converted.graph.node[:]
     converted.graph.node.extend(nodes)
     onnx.checker.check_model(converted)
-    onnx.helper.set_model_props(converted, {"classes": json.dumps(model.data_set.classes)})
+    onnx.helper.set_model_props(
+        converted, {key: json.dumps(each) for key, each in _names(model).items()}
+    )
     return converted.SerializeToString()
 
 
 def tflite_file(model: Model) -> bytes:
     content = io.BytesIO(_exported(model, "litert"))
     with zipfile.ZipFile(content, "a") as archive:  # LiteRT's own way to attach files to a model
-        archive.writestr("labels.txt", "\n".join(model.data_set.classes))
+        archive.writestr("labels.txt", "\n".join(model.task.outputs))
+        if features := _names(model).get("features"):
+            archive.writestr("features.json", json.dumps(features))
     return content.getvalue()
+
+
+def _names(model: Model) -> dict[str, Any]:
+    """What the numbers that go in and come out stand for."""
+    source = model.data_set
+    names = {
+        "classes": source.classes,
+        "target": source.label,
+        "features": [{"name": f.name, "categories": f.categories} for f in source.features],
+    }
+    return {key: each for key, each in names.items() if each}
 
 
 def _exported(model: Model, format: str) -> bytes:
     stack = as_keras(model)
-    stack(np.zeros((1, *model.architecture.input_shape), np.float32))  # exporters need it called
+    stack(np.zeros((1, *model.architecture.sample_shape), np.float32))  # exporters need it called
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch) / "model.tflite"
         stack.export(str(path), format=format, verbose=False)

@@ -3,12 +3,11 @@
 from functools import cache
 from typing import NamedTuple
 
-import numpy as np
-
 from playground.engine import jit
 from playground.engine.augmentation import augment
 from playground.engine.backend import Tensor, keras
 from playground.engine.network import Network, Tensors, network_for
+from playground.engine.objectives import objective_for
 from playground.engine.plan import Plan, plan_for
 from playground.engine.training_pass import training_pass
 from playground.engine.updates import Updater
@@ -37,7 +36,7 @@ class Carry(NamedTuple):
     weights: Tensors
     memory: list[list[Tensor]]  # in the Updater's groups
     gradients: Tensors  # the latest, kept only to be measured
-    scores: Tensor  # a row for each step of this call: loss, accuracy
+    scores: Tensor  # a row for each step of this call: loss, metric
 
 
 class Batches(NamedTuple):
@@ -58,6 +57,7 @@ class TrainStep:
         is_mixed = plan.precision != "float32"  # for steps only: scores are always in float32
         self._learner = Network(architecture, plan.precision) if is_mixed else self.network
         self.training, self.plan = training, plan
+        self.objective = objective_for(architecture.task)
         self.augment = None
         if warp.warps and len(architecture.input_shape) == 3:
             self.augment = jit.fused(lambda images, seed: augment(images, warp, seed))
@@ -78,32 +78,25 @@ class TrainStep:
         if self.augment:
             inputs = self.augment(inputs, batch.seeds)
 
-        def objective(trainable: Tensors) -> tuple[Tensor, tuple[Tensor, Tensor, Tensors]]:
+        def total_loss(trainable: Tensors) -> tuple[Tensor, tuple[Tensor, Tensor, Tensors]]:
             weights = carry.weights | trainable
-            logits, averages = training_pass(self._learner, self.plan, weights, inputs, batch.seeds)
-            loss = ops.sum(self._losses(logits, labels) * batch.shares)
-            return sum(self._penalties(trainable), loss), (loss, logits, averages)
+            sums, averages = training_pass(self._learner, self.plan, weights, inputs, batch.seeds)
+            loss = ops.sum(
+                self.objective.losses(sums, labels, weights, self.training) * batch.shares
+            )
+            return sum(self._penalties(trainable), loss), (loss, sums, averages)
 
         trainable = {path: carry.weights[path] for path in self.network.trainable}
-        gradients, (loss, logits, averages) = jit.gradients(objective, trainable)
+        gradients, (loss, sums, averages) = jit.gradients(total_loss, trainable)
         learned, memory = self.updater(
             trainable, gradients, carry.memory, batch.rates, batch.numbers
         )
 
-        is_right = ops.cast(ops.argmax(logits, axis=1) == labels, "float32")
-        score = ops.stack([loss, ops.sum(is_right * batch.shares)])
+        score = ops.stack([loss, self.objective.score(sums, labels, carry.weights, batch.shares)])
         scores = ops.scatter_update(
             carry.scores, ops.reshape(index, (1, 1)), ops.reshape(score, (1, 2))
         )
         return Carry(carry.weights | averages | learned, memory, gradients, scores)
-
-    def _losses(self, logits: Tensor, labels: Tensor) -> Tensor:
-        classes, smoothing = logits.shape[1], self.training.label_smoothing
-        by_label = np.eye(classes, dtype="float32") * (1 - smoothing) + smoothing / classes
-        targets = jit.take(ops.convert_to_tensor(by_label), labels)
-        if self.training.loss == "mean_squared_error":
-            return ops.mean(ops.square(ops.softmax(logits) - targets), axis=1)
-        return jit.cross_entropy(logits, targets)
 
     def _penalties(self, weights: Tensors) -> list[Tensor]:
         kernels = [weight for path, weight in weights.items() if path.endswith("/kernel")]
@@ -117,14 +110,15 @@ class TrainStep:
     def _assess(
         self, weights: Tensors, inputs: Tensor, labels: Tensor
     ) -> tuple[Tensor, Tensor, Tensors]:
-        """Each sample's loss and probabilities, and each ReLU unit's strongest response."""
+        """Each sample's loss and prediction, and each ReLU unit's strongest response."""
         outputs = self.network.outputs(weights, inputs)
         peaks = {
             stage.name: ops.max(outputs[stage.name], axis=0)
             for stage in self.network.architecture.stages
             if stage.activation == "relu"
         }
-        return self._losses(outputs["output"], labels), ops.softmax(outputs["output"]), peaks
+        losses = self.objective.losses(outputs["output"], labels, weights, self.training)
+        return losses, self.objective.prediction(outputs["output"], weights), peaks
 
 
 _cached_program = cache(TrainStep)  # bounded by replacing the worker; see recycling.py

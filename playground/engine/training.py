@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.data.samples import Samples
+from playground.data.scaling import learned_scaling
 from playground.data.sizing import (
     architecture_of,
     generated_count,
@@ -43,14 +44,7 @@ def initial_state(experiment: Experiment) -> TrainState:
         network = network_for(architecture_of(experiment))
         weights = network.initial_weights(training.initializer, training.seed)
 
-    # Inputs are standardised for each channel. The split is shuffled, so its start is typical.
-    values = splits_of(experiment).training[:2000].inputs
-    values = values.reshape(-1, values.shape[-1]).astype(float)
-    spread = np.where(values.std(axis=0) > 0, values.std(axis=0), 1)
-    weights["input/scale"] = (1 / spread).astype(np.float32)
-    weights["input/offset"] = (-values.mean(axis=0) / spread).astype(np.float32)
-
-    return TrainState(weights)
+    return TrainState(weights | learned_scaling(experiment))
 
 
 def advance(
@@ -69,14 +63,14 @@ def advance(
 
 
 def score_test(model: Model, device: str) -> np.ndarray:
-    """Probabilities for the test split."""
-    return _probabilities(model, splits_of(model.experiment).test, device)
+    """Predictions for the test split."""
+    return _predictions(model, splits_of(model.experiment).test, device)
 
 
 def temperature(model: Model, device: str) -> float:
     """That calibrates the model on the validation split."""
     samples = splits_of(model.experiment).validation[: calibration.MOST_SAMPLES]
-    return calibration.fitted_temperature(_probabilities(model, samples, device), samples.labels)
+    return calibration.fitted_temperature(_predictions(model, samples, device), samples.labels)
 
 
 def load_data(experiment: Experiment, device: str) -> None:
@@ -131,7 +125,7 @@ def _take_steps(
         check.dead_share,
     )
     history = History(np.concatenate(batches), tuple(epochs), (check.score(step),), (layer_stats,))
-    return SliceResult(state, history, check.probabilities[:PREVIEW_SIZE], stopped_early, snapshots)
+    return SliceResult(state, history, check.predictions[:PREVIEW_SIZE], stopped_early, snapshots)
 
 
 def _next_batches(
@@ -185,12 +179,12 @@ def run_batches(
 
 class _Assessment(NamedTuple):
     loss: float
-    accuracy: float
-    probabilities: np.ndarray
+    metric: float
+    predictions: np.ndarray
     dead_share: dict[str, float]
 
     def score(self, step: int) -> Score:
-        return Score(step, self.loss, self.accuracy)
+        return Score(step, self.loss, self.metric)
 
 
 def _assess(program: TrainStep, weights: Tensors, samples: Samples) -> _Assessment:
@@ -198,21 +192,22 @@ def _assess(program: TrainStep, weights: Tensors, samples: Samples) -> _Assessme
         to_numpy(program.assess(weights, *to_device((samples.inputs[rows], samples.labels[rows]))))
         for rows in in_batches(len(samples), program.network.architecture)
     ]
-    losses, chances, peaks = zip(*parts, strict=True)
-    probabilities = np.concatenate(chances)
+    losses, answers, peaks = zip(*parts, strict=True)
+    predictions = np.concatenate(answers)
     dead_share = {}
     for name in peaks[0]:
         stacked = np.stack([part[name] for part in peaks])
         dead_share[name] = float((stacked.reshape(-1, stacked.shape[-1]).max(axis=0) <= 0).mean())
     loss = np.concatenate(losses).mean(dtype=float)
-    return _Assessment(float(loss), samples.accuracy_of(probabilities), probabilities, dead_share)
+    metric = program.network.architecture.task.score(predictions, samples.labels)
+    return _Assessment(float(loss), metric, predictions, dead_share)
 
 
-def _probabilities(model: Model, samples: Samples, device: str) -> np.ndarray:
+def _predictions(model: Model, samples: Samples, device: str) -> np.ndarray:
     device = backend.nearest(device)
     with backend.on(device):
         program = _program(model.experiment, device)
-        return _assess(program, to_device(model.weights), samples).probabilities
+        return _assess(program, to_device(model.weights), samples).predictions
 
 
 def _kernel_rms(arrays: dict[str, np.ndarray]) -> dict[str, float]:

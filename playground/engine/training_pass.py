@@ -20,7 +20,8 @@ def training_pass(
     network: Network, plan: Plan, weights: Tensors, inputs: Tensor, seed: Tensor
 ) -> tuple[Tensor, Tensors]:
     """The output with dropout on, and batch normalisation's updated running averages."""
-    values = standardised(weights, inputs)
+    encoding = network.architecture.encoding
+    values = standardised(weights, inputs, None if encoding and encoding.is_plain else encoding)
     with network.using(weights) as scope:
         for number, state in enumerate(network.seeds, start=1):
             own_seed = seed + ops.convert_to_tensor([0, number], "int32")

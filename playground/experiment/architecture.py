@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from playground.errors import PlaygroundError
+from playground.experiment.encoding import Encoding
 from playground.experiment.layers import Dense, KerasLayer, Layer, Shape
+from playground.experiment.task import Task
 from playground.limits import limits
 from playground.locale import _
 
@@ -73,12 +75,18 @@ class Stage:
 @dataclass(frozen=True)
 class Architecture:
     layers: tuple[Layer, ...]
-    input_shape: Shape
-    class_count: int
+    sample_shape: Shape
+    task: Task
+    encoding: Encoding | None = None  # of rows; images are only scaled
+
+    @property
+    def input_shape(self) -> Shape:
+        """What the first layer gets."""
+        return (len(self.encoding.inputs),) if self.encoding else self.sample_shape
 
     def walk(self) -> Iterator[Stage]:
         """Each stage in turn, the output layer last. Raises LayerError at one that cannot be."""
-        output = Dense(units=self.class_count, activation="none")
+        output = Dense(units=len(self.task.outputs), activation="none")
         shape, parameters = self.input_shape, 0
         field: int | None = 1 if len(shape) == 3 else None
         spacing = 1  # input pixels between neighbouring outputs

@@ -20,6 +20,7 @@ WARPS = Usual((0, 0.05, 0.1, 0.2, 0.3, 0.5))
 LOSSES = {
     "cross_entropy": Message("Cross-entropy"),
     "mean_squared_error": Message("Mean squared error"),
+    "mean_absolute_error": Message("Mean absolute error"),
 }
 INITIALIZERS = {
     "glorot_uniform": Message("Glorot uniform"),
@@ -35,7 +36,7 @@ class Data(Settings):
         "mnist", title=N_("Data"), description=N_("The examples that it learns from.")
     )
     points: int = Field(
-        600, ge=20, le=100_000, title=N_("Points"), description=N_("How many points are scattered.")
+        600, ge=10, le=100_000, title=N_("Points"), description=N_("How many points are scattered.")
     )
     noise: Annotated[float, Usual((0, 0.05, 0.1, 0.2, 0.3, 0.5))] = Field(
         0.1,

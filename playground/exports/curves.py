@@ -15,12 +15,13 @@ def curves_table(run: Run) -> "pd.DataFrame":
 
     history = run.history
     steps = np.arange(1, len(history.batches) + 1)
-    table = pd.DataFrame(history.batches[:, :2], pd.Index(steps, name="step"), ["loss", "accuracy"])
+    names = {"loss": "loss", "metric": run.task.metric.name}
+    table = pd.DataFrame(history.batches[:, :2], pd.Index(steps, name="step"), [*names.values()])
     table.insert(0, "epoch", steps / run.steps_per_epoch)
     table.insert(1, "seconds", history.seconds_at(steps))
     for name, scores in ("check", history.checks), ("validation", history.epochs):
-        for measure in "loss", "accuracy":
-            values = {score.step: getattr(score, measure) for score in scores}
+        for field, measure in names.items():
+            values = {score.step: getattr(score, field) for score in scores}
             table[f"{name}_{measure}"] = pd.Series(values, dtype=float).reindex(steps)
     return table
 

@@ -1,6 +1,7 @@
 """An experiment as a script in plain Keras. Users' text goes only in its data file."""
 
 import io
+import json
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -8,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from playground.data.catalog import data_set
+from playground.data.scaling import learned_scaling
 from playground.data.sizing import architecture_of, generated_count, steps_per_epoch
 from playground.data.splits import splits_of, training_samples
-from playground.experiment import Experiment
+from playground.experiment import Experiment, Training
 from playground.experiment.optimizers import OPTIMIZERS
 from playground.experiment.schedules import SCHEDULES
+from playground.experiment.task import Classification, Regression, Task
 from playground.exports.script_classes import CLASSES, definitions_for
 from playground.locale import Text, in_english
 
@@ -28,24 +31,23 @@ from keras import layers
 keras.utils.set_random_seed($seed)
 
 data = np.load(Path(__file__).with_suffix("").as_posix() + "-data.npz")
-print("Classes:", ascii(data["classes"].tolist()))
+print("Outputs:", ascii(data["classes"].tolist()))
 
 
 def split(name):
-    targets = keras.utils.to_categorical(data[f"y_{name}"], $classes)$smoothing
-    return data[f"x_{name}"].astype("float32"), targets
+    inputs, labels = data[f"x_{name}"].astype("float32"), data[f"y_{name}"]
+    return inputs, $targets
 
 
 x_train, y_train = split("train")
-by_channel = x_train[:2000].reshape(-1, x_train.shape[-1]).astype("float64")
-mean, spread = by_channel.mean(axis=0), by_channel.std(axis=0)
-spread[spread == 0] = 1
-
+$encoder\
 weights = $weights
 model = keras.Sequential(
     [
         keras.Input($shape),
-        layers.Rescaling((1 / spread).tolist(), (-mean / spread).tolist()),
+${encode}\
+        # These two were learned from the training split.
+        layers.Rescaling(data["input_scale"].tolist(), data["input_offset"].tolist()),
 $layers
     ]
 )
@@ -54,7 +56,7 @@ rate, steps = $rate, $steps
 model.compile(
     optimizer=$optimizer,
     loss=$loss,
-    metrics=["accuracy"],
+    metrics=[$metric],
 )
 model.fit(
     x_train,
@@ -65,8 +67,45 @@ model.fit(
 ${callbacks}\
     verbose=2,
 )
-print("Test accuracy:", model.evaluate(*split("test"), verbose=0)[1])
+$ending
 ''')
+ENCODER = """\
+# A row has a number for each column: a value, a category's place in its list, or NaN for a gap.
+rows = keras.Input(x_train.shape[1:])
+values, kinds = keras.ops.take(rows, data["columns"], axis=-1), data["kinds"]
+matches = keras.ops.cast(keras.ops.equal(values, kinds), "float32")
+encoded = keras.ops.where(kinds == -1, values, matches)
+encode = keras.Model(rows, keras.ops.where(keras.ops.isnan(values), data["for_gaps"], encoded))
+"""
+
+
+def _classifying(task: Task, training: Training) -> dict[str, str]:
+    count, smoothing = len(task.classes), training.label_smoothing
+    smoothed = f" * {1 - smoothing:g} + {smoothing} / {count}" if smoothing else ""
+    return {
+        "targets": f"keras.utils.to_categorical(labels, {count}){smoothed}",
+        "metric": '"accuracy"',
+        "output": 'activation="softmax", name="output"',
+        "ending": 'print("Test accuracy:", model.evaluate(*split("test"), verbose=0)[1])',
+    }
+
+
+def _regressing(task: Task, training: Training) -> dict[str, str]:
+    return {
+        "targets": '(labels - data["target_offset"]) / data["target_scale"]',
+        "metric": "keras.metrics.RootMeanSquaredError()",
+        "output": 'name="output"',
+        "ending": (
+            "# It has learned standardised values. One more layer gives them their own units.\n"
+            'units = layers.Rescaling(data["target_scale"].item(), data["target_offset"].item())\n'
+            "model = keras.Sequential([keras.Input(x_train.shape[1:]), model, units])\n"
+            'errors = model.predict(split("test")[0], verbose=0)[:, 0] - data["y_test"]\n'
+            'print("Test RMSE:", np.sqrt(np.mean(errors**2)))'
+        ),
+    }
+
+
+BY_TASK = {Classification: _classifying, Regression: _regressing}
 
 
 def python_files(experiment: Experiment, name: str, departures: Text) -> dict[str, bytes]:
@@ -74,7 +113,13 @@ def python_files(experiment: Experiment, name: str, departures: Text) -> dict[st
     train = training_samples(
         experiment.data, experiment.training.seed, generated_count(experiment)
     )[:]
-    arrays: dict[str, Any] = {"classes": np.array(data_set(experiment.data).classes)}
+    source, scaling = data_set(experiment.data), learned_scaling(experiment)
+    arrays: dict[str, Any] = {path.replace("/", "_"): each for path, each in scaling.items()}
+    arrays["classes"] = np.array(source.task.outputs)
+    if encoding := source.encoding:
+        arrays["features"] = json.dumps([[f.name, f.categories] for f in source.features])
+        arrays |= {"columns": encoding.columns, "kinds": encoding.kinds}
+        arrays["for_gaps"] = encoding.for_gaps(scaling["input/scale"], scaling["input/offset"])
     for part, samples in (
         ("train", train),
         ("validation", splits.validation),
@@ -101,15 +146,16 @@ def script(experiment: Experiment) -> str:
         rate=SCHEDULES[t.schedule].in_keras, **dict(t)
     )
     stopping = f"keras.callbacks.EarlyStopping(patience={t.patience}, restore_best_weights=True)"
-    smoothed = f" * {1 - t.label_smoothing:g} + {t.label_smoothing} / {architecture.class_count}"
+    by_task = BY_TASK[type(architecture.task)](architecture.task, t)
+    encodes = architecture.encoding is not None and not architecture.encoding.is_plain
+    lines = _augmentation(experiment) + _layers(experiment, by_task["output"])
     return SCRIPT.substitute(
-        dict(t),
-        classes=architecture.class_count,
-        shape=architecture.input_shape,
+        dict(t) | by_task,
+        encoder=ENCODER * encodes,
+        encode="        encode,\n" * encodes,
+        shape=architecture.sample_shape,
         weights=f"{{{weights}}}",
-        layers="\n".join(
-            f"        layers.{line}," for line in _augmentation(experiment) + _layers(experiment)
-        ),
+        layers="\n".join(f"        layers.{line}," for line in lines),
         rate=t.learning_rate,
         steps=steps_per_epoch(experiment) * t.epochs,
         optimizer=optimizer
@@ -117,18 +163,17 @@ def script(experiment: Experiment) -> str:
         else f"keras.optimizers.{optimizer}",
         definitions=definitions_for(optimizer),
         loss='"categorical_crossentropy"' if t.loss == "cross_entropy" else f'"{t.loss}"',
-        smoothing=smoothed if t.label_smoothing else "",
         callbacks=f"    callbacks=[{stopping}],\n" if t.patience else "",
     )
 
 
-def _layers(experiment: Experiment) -> list[str]:
+def _layers(experiment: Experiment, output: str) -> list[str]:
     lines: list[str] = []
     for stage in architecture_of(experiment).stages:
         for kind, arguments in stage.in_keras().values():
             words = [f"{key}={value!r}".replace("'", '"') for key, value in arguments.items()]
             is_output = kind == "Dense" and stage.name == "output"
-            words += ['activation="softmax"', 'name="output"'] * is_output
+            words += [output] * is_output
             if kind == "Activation" and "kernel" in stage.weight_shapes:
                 lines[-1] = lines[-1].replace("**weights", f"{words[0]}, **weights")
                 continue

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from playground.analysis.rows import ranges_of
 from playground.experiment.layers import BATCH_NORM_EPSILON
 from playground.model.model import Model
 
@@ -34,15 +35,17 @@ def web_files(model: Model, name: str) -> dict[str, bytes]:
     stem = "model" if name == "index.html" else Path(name).stem
     manifest = [{"paths": [f"{stem}.weights.bin"], "weights": specs}]
 
+    typical_row = ranges_of(model).typical if source.features else ()
     # A page opened from a file may not fetch its neighbours, so it carries its own copy.
     about = {
         "modelTopology": topology,
         "weightSpecs": specs,
         "weights": base64.b64encode(weights).decode(),
-        **{
-            key: getattr(source, key)
-            for key in ("kind", "shape", "classes", "features", "brightest")
-        },
+        **{key: getattr(source, key) for key in ("kind", "shape", "classes", "label", "brightest")},
+        "features": [
+            {"name": each.name, "categories": each.categories, "typical": float(f"{typical:.6g}")}
+            for each, typical in zip(source.features, typical_row, strict=True)
+        ],
         "frame": asdict(frame_for(source.shape[0])) if source.kind == "ink" else None,
     }
     page = _templates.get_template("page.html").render(
@@ -57,26 +60,34 @@ def web_files(model: Model, name: str) -> dict[str, bytes]:
 
 
 def _layers_and_weights(model: Model) -> tuple[list[dict[str, Any]], dict[str, np.ndarray]]:
-    def layer(kind: str, name: str, **config: Any) -> dict[str, Any]:
-        return {"class_name": kind, "config": {"name": name, **config}}
+    layers: list[dict[str, Any]] = []
+    arrays: dict[str, np.ndarray] = {}
 
-    # TensorFlow.js cannot rescale each channel by itself, but a batch normalisation can.
-    scale, offset = model.weights["input/scale"], model.weights["input/offset"]
-    layers = [
-        layer("BatchNormalization", "standardise", batch_input_shape=[None, *model.data_set.shape])
-    ]
-    arrays = {
-        "standardise/gamma": scale,
-        "standardise/beta": offset,
-        "standardise/moving_mean": np.zeros_like(scale),
-        "standardise/moving_variance": np.full_like(scale, 1 - BATCH_NORM_EPSILON),
-    }
+    def add(kind: str, name: str, **config: Any) -> None:
+        first = {} if layers else {"batch_input_shape": [None, *model.data_set.shape]}
+        layers.append({"class_name": kind, "config": {"name": name, **config, **first}})
+
+    def rescale(name: str, scale: Any, offset: Any) -> None:
+        """TensorFlow.js cannot rescale each channel by itself, but a batch normalisation can."""
+        add("BatchNormalization", name)
+        scale, offset = np.atleast_1d(scale, offset)
+        arrays[f"{name}/gamma"], arrays[f"{name}/beta"] = scale, offset
+        arrays[f"{name}/moving_mean"] = np.zeros_like(scale)
+        arrays[f"{name}/moving_variance"] = np.full_like(scale, 1 - BATCH_NORM_EPSILON)
+
+    scaling = model.weights["input/scale"], model.weights["input/offset"]
+    if (encoding := model.architecture.encoding) and not encoding.is_plain:
+        inputs = encoding.columns, encoding.kinds, encoding.for_gaps(*scaling)
+        add("Encode", "encode", plan=np.column_stack(inputs).tolist())
+    rescale("standardise", *scaling)
     for stage in model.architecture.stages:
         for name, (kind, arguments) in stage.in_keras().items():
-            config = {TFJS_NAMES.get(key, key): value for key, value in arguments.items()}
-            layers.append(layer(kind, name, **config))
-        arrays |= {
-            path: model.weights[path]
-            for path in (f"{stage.name}/{each}" for each in stage.weight_shapes)
-        }
-    return [*layers, layer("Softmax", "probabilities")], arrays
+            add(kind, name, **{TFJS_NAMES.get(key, key): value for key, value in arguments.items()})
+        paths = (f"{stage.name}/{each}" for each in stage.weight_shapes)
+        arrays |= {path: model.weights[path] for path in paths}
+    for name, (kind, arguments) in model.task.final_layer(model.weights).items():
+        if kind == "Rescaling":
+            rescale(name, **arguments)
+        else:
+            add(kind, name, **arguments)
+    return layers, arrays

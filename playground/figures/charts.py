@@ -23,7 +23,7 @@ def axis(title: Text = "", **more: Any) -> dict[str, Any]:
 
 def loss_format(traces: list[dict[str, Any]]) -> dict[str, str]:
     """For an axis: plain decimals, or powers of ten once a loss has blown up."""
-    if any(max(trace["y"], default=0) >= 1e5 for trace in traces):
+    if any(max(trace["y"], default=0) >= 1e8 for trace in traces):
         return {"exponentformat": "power"}
     return {"tickformat": ",.3~r", "hoverformat": ",.4f"}
 

@@ -15,6 +15,7 @@ from playground.data.splits import split_sizes
 from playground.experiment import Experiment
 from playground.experiment.layers import Layer
 from playground.experiment.settings import OneOf
+from playground.experiment.task import ACCURACY, Metric
 from playground.figures import colours, pictures
 from playground.figures.charts import SHARE_FORMAT, Figure, axis, figure, loss_format, plain
 from playground.figures.curves import moving_average
@@ -26,10 +27,14 @@ from playground.model.history import History, check_size
 DASHES = ("solid", "dash", "dot")
 
 
-class Metric(LabelledEnum):
-    VALIDATION_ACCURACY = "validation_accuracy", Message("Validation accuracy")
+class Quantity(LabelledEnum):
+    VALIDATION_SCORE = "validation_score", Message("Validation score")
     VALIDATION_LOSS = "validation_loss", Message("Validation loss")
     TRAINING_LOSS = "training_loss", Message("Training loss")
+
+    def label_for(self, metric: Metric) -> Message:
+        is_score = self is Quantity.VALIDATION_SCORE
+        return Message("Validation {metric}", metric=metric.noun) if is_score else self.label
 
 
 class XAxis(LabelledEnum):
@@ -48,16 +53,18 @@ class Track:
         validation = split_sizes(self.experiment.data)[1]
         return min(validation, check_size(architecture_of(self.experiment)))
 
-    def line(self, across: XAxis, metric: Metric, by_checks: bool) -> tuple[np.ndarray, np.ndarray]:
+    def line(
+        self, across: XAxis, quantity: Quantity, by_checks: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
         history = self.history
-        if metric == Metric.TRAINING_LOSS:
+        if quantity == Quantity.TRAINING_LOSS:
             values = moving_average(history.batches[:, 0], max(5, len(history.batches) // 50))
             steps = np.arange(1, len(values) + 1)
         else:
             scores = history.checks if by_checks else history.epochs
             steps = np.array([score.step for score in scores])
-            is_loss = metric == Metric.VALIDATION_LOSS
-            values = np.array([score.loss if is_loss else score.accuracy for score in scores])
+            is_loss = quantity == Quantity.VALIDATION_LOSS
+            values = np.array([score.loss if is_loss else score.metric for score in scores])
         if across == XAxis.SECONDS:
             return history.seconds_at(steps), values
         return steps / (steps_per_epoch(self.experiment) if across == XAxis.EPOCH else 1), values
@@ -75,13 +82,13 @@ def _by_checks(tracks: list[Track]) -> bool:
 
 
 def overlay(
-    groups: Sequence[tuple[Text, Sequence[Track]]], across: XAxis, metric: Metric, height: int
+    groups: Sequence[tuple[Text, Sequence[Track]]], across: XAxis, quantity: Quantity, height: int
 ) -> Figure:
     """A line for each group: the mean of its tracks, in a band from the lowest to the highest."""
     traces: list[dict[str, Any]] = []
     by_checks = _by_checks([track for _name, tracks in groups for track in tracks])
     for number, (name, tracks) in enumerate(groups):
-        lines = [track.line(across, metric, by_checks) for track in tracks]
+        lines = [track.line(across, quantity, by_checks) for track in tracks]
         lines = [line for line in lines if len(line[0])]
         if not lines:
             continue
@@ -119,18 +126,23 @@ def overlay(
                 "legendgroup": str(number),
             }
         )
-    is_share = metric == Metric.VALIDATION_ACCURACY
+    metric = architecture_of(groups[0][1][0].experiment).task.metric if groups else ACCURACY
+    is_share = quantity == Quantity.VALIDATION_SCORE and metric.is_share
     look = SHARE_FORMAT if is_share else {"type": "log", **loss_format(traces)}
-    x_axis, y_axis = axis(across.label), axis(metric.label, **look)
+    x_axis, y_axis = axis(across.label), axis(quantity.label_for(metric), **look)
     return figure(traces, height, xaxis=x_axis, yaxis=y_axis, showlegend=True)
 
 
 def trade_off(
-    names: Sequence[Text], costs: Sequence[float], accuracies: Sequence[float], cost: Text
+    names: Sequence[Text],
+    costs: Sequence[float],
+    scores: Sequence[float],
+    cost: Text,
+    metric: Metric,
 ) -> Figure:
     dots = {
         "x": list(costs),
-        "y": list(accuracies),
+        "y": list(scores),
         "text": [plain(name) for name in names],
         "mode": "markers",
         "marker": {"size": 11, "color": [colours.nth(number) for number in range(len(names))]},
@@ -139,7 +151,9 @@ def trade_off(
         [dots],
         260,
         xaxis=axis(cost, rangemode="tozero"),
-        yaxis=axis(_("Test accuracy"), tickformat=".4~p"),
+        yaxis=axis(
+            _("Test {metric}", metric=metric.noun), tickformat=",.4~" + "rp"[metric.is_share]
+        ),
     )
 
 

@@ -1,4 +1,4 @@
-"""Loss, accuracy and the size of weights over the course of a run."""
+"""Loss, score and the size of weights over the course of a run."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from playground.experiment.task import Metric
 from playground.figures import colours
 from playground.figures.charts import SHARE_FORMAT, Figure, axis, figure, loss_format, plain
 from playground.formatting import significant
@@ -18,13 +19,17 @@ LABEL_WIDTH = 0.05  # of a mark's upright label, as a share of the chart's
 
 class Measure(LabelledEnum):
     LOSS = "loss", Message("Loss")
-    ACCURACY = "accuracy", Message("Accuracy")
-    ERROR = "error", Message("Error")
+    SCORE = "score", Message("Score")
+    ERROR = "error", Message("Error")  # the share that is wrong
+
+    def label_for(self, metric: Metric) -> Message:
+        return metric.label if self is Measure.SCORE else self.label
 
 
 @dataclass(frozen=True)
 class Curves:
     history: History
+    metric: Metric
     steps_per_epoch: int
     last_step: int
     rate_changes: dict[int, float]  # by step: the rate from then on, or its schedule's peak
@@ -41,14 +46,15 @@ class Curves:
 
         epochs, checks = self.history.epochs, self.history.checks
         scores = epochs if self.by_epoch or len(epochs) > len(checks) else checks
-        table = np.array([(each.step, each.loss, each.accuracy) for each in scores]).reshape(-1, 3)
+        table = np.array([(each.step, each.loss, each.metric) for each in scores]).reshape(-1, 3)
         if self.by_epoch:
-            means = self.history.training_by_epoch()[:, column]
+            means = self.history.training_by_epoch(self.metric)[:, column]
             traces = [line(_("Training"), table[:, 0], means, color=colours.BLUE)]
         else:
             values = self.history.batches[:, column]
             steps = np.arange(1, len(values) + 1)
-            smooth = moving_average(values, window=int(np.clip(self.last_step // 50, 5, 500)))
+            window, power = int(np.clip(self.last_step // 50, 5, 500)), self.metric.power**column
+            smooth = moving_average(values.astype(float) ** power, window).clip(0) ** (1 / power)
             faint = {"opacity": 0.25, "showlegend": False, "hoverinfo": "skip", "mode": "lines"}
             traces = [
                 line(_("Each batch"), steps, values, color=colours.BLUE, width=1) | faint,
@@ -57,11 +63,16 @@ class Curves:
         traces.append(
             line(_("Validation"), table[:, 0], table[:, 1 + column], color=colours.ORANGE)
         )
-        look = loss_format(traces) if measure == Measure.LOSS else SHARE_FORMAT
+        is_share = measure != Measure.LOSS and self.metric.is_share
+        look = SHARE_FORMAT if is_share else loss_format(traces)
         empty = {} if len(self.history.batches) else {"range": [0, 1]}
         # Accuracy crowds against 100%, where a log scale shows nothing; error is the view for that.
-        scale = "log" if self.log_scale and measure != Measure.ACCURACY else "linear"
-        return self._figure(traces, axis(measure.label, type=scale, **look, **empty))
+        scale = (
+            "log" if self.log_scale and not (is_share and measure == Measure.SCORE) else "linear"
+        )
+        return self._figure(
+            traces, axis(measure.label_for(self.metric), type=scale, **look, **empty)
+        )
 
     def layer_sizes(self, of: Literal["weight", "gradient"], titles: Mapping[str, Text]) -> Figure:
         """The root mean square of each layer's weights or gradients."""

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from playground.experiment import Architecture, Stage
 from playground.experiment.architecture import LayerError
 from playground.experiment.layers import ACTIVATIONS, Shape
+from playground.experiment.task import Task
 from playground.figures.html import macros
 from playground.formatting import short
 from playground.locale import Text, _, ngettext
@@ -33,7 +34,7 @@ def diagram(
             template.card(
                 layer.summary() if layer else _("Output"),
                 _glyph(stage.output_shape) if stage else "",
-                _facts(stage) if stage else template.unknown(),
+                _facts(stage, architecture.task) if stage else template.unknown(),
                 index=index if layer and is_editable else None,
                 is_chosen=index == chosen,
                 is_faulty=fault is not None and fault.index == index,
@@ -51,8 +52,8 @@ def activation_label(activation: str) -> Text:
     return "" if activation == "none" else ACTIVATIONS[activation]
 
 
-def _facts(stage: Stage) -> Markup:
-    activation = _("Softmax") if stage.name == "output" else activation_label(stage.activation)
+def _facts(stage: Stage, task: Task) -> Markup:
+    activation = task.activation if stage.name == "output" else activation_label(stage.activation)
     work = stage.multiply_adds
     costs = [
         ngettext("{count:,} parameter", "{count:,} parameters", stage.parameters),

@@ -7,7 +7,6 @@ from playground.experiment import Architecture
 from playground.experiment.layers import Conv, Crop
 from playground.figures import pictures
 from playground.figures.html import macros
-from playground.formatting import significant
 from playground.locale import _
 from playground.model.grad_cam import explained_stage
 from playground.model.model import Explanation, Model
@@ -17,12 +16,6 @@ Box = tuple[float, ...]  # left, top, width and height, as shares of the input's
 
 def evidence(model: Model, pixels: np.ndarray, explanation: Explanation) -> Markup:
     source = model.data_set
-    if pixels.ndim == 1:
-        rows = zip(source.features, pixels, explanation.gradient, strict=True)
-        return pictures.table(
-            (_("Feature"), _("Value"), _("Change in the score, for each 1 more")),
-            ((name, significant(x), significant(slope, plus=True)) for name, x, slope in rows),
-        )
     shown = source.brightest - pixels if source.kind == "ink" else pixels
     base = pictures.picture(pictures.raw(shown, source.brightest), 196, _("The input"))
     parts = [_saliency(base, explanation.gradient * source.brightest)]
@@ -44,9 +37,9 @@ def _saliency(base: Markup, gradient: np.ndarray) -> Markup:
 
 def _grad_cam(base: Markup, values: np.ndarray, box: Box) -> Markup:
     if values.any():
-        note = _("Where the last convolution's maps speak for this class.")
+        note = _("Where the last convolution's maps raise this output.")
     else:
-        note = _("The map is empty: nowhere do the last convolution's maps speak for this class.")
+        note = _("The map is empty: nowhere do the last convolution's maps raise this output.")
     return _overlay(base, values, box, _("Grad-CAM"), note)
 
 

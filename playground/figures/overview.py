@@ -36,7 +36,7 @@ def path_through(model: Model, outputs: Weights) -> Markup:
 
 def overview(model: Model, outputs: Weights, chosen: Unit, dead: dict[str, np.ndarray]) -> Markup:
     """Every map and unit, each a button that reports "stage:number"."""
-    rows, template, classes = [], macros("inside"), model.data_set.classes
+    rows, template, task = [], macros("inside"), model.task
     for stage in model.architecture.stages:
         maps = response_maps(outputs[stage.name][0])
         marks = dict.fromkeys(np.flatnonzero(dead[stage.name]).tolist(), "dead")
@@ -51,11 +51,15 @@ def overview(model: Model, outputs: Weights, chosen: Unit, dead: dict[str, np.nd
         if isinstance(stage.layer, Dropout):
             body = template.note(_("It acts only in training. Here it passes everything on."))
         else:
-            names = classes if stage.name == "output" else ()
+            names = task.outputs if stage.name == "output" else ()
             body = pictures.tiles(maps, side, stage.title, stage.name, marks, names)
         rows.append(template.layer(stage.name, title, body, chosen[0] == stage.name))
-    bars = pictures.bars(outputs["probabilities"][0], classes)
-    return Markup().join(rows) + template.probabilities(pictures.heading(_("Probabilities")), bars)
+    prediction = outputs["prediction"][0]
+    result: str = (
+        pictures.bars(prediction, task.classes) if task.classes else task.label_text(*prediction)
+    )
+    name = _("Probabilities") if task.classes else task.outputs[0]
+    return Markup().join(rows) + template.probabilities(pictures.heading(name), shown)
 
 
 def _title(stage: Stage, dead: int) -> Markup:

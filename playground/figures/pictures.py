@@ -10,10 +10,8 @@ import numpy as np
 from markupsafe import Markup
 from PIL import Image, ImageColor
 
-from playground.data.samples import Samples
 from playground.figures import colours
 from playground.figures.html import macros
-from playground.formatting import significant
 from playground.locale import Text, _
 
 # Zero is transparent, so the one diverging scale suits both a light and a dark page.
@@ -142,18 +140,6 @@ class Button:
 
 def table(header: Sequence[Text], rows: Iterable[Sequence[object]]) -> Markup:
     return macros("pictures").table(header, rows)
-
-
-def feature_table(
-    samples: Samples, features: Sequence[str], classes: Sequence[str], notes: Sequence[Text] = ()
-) -> Markup:
-    """Rows of a table, with as many of their first features as there is room for."""
-    shown = 2 if any(notes) else 6
-    rows = [
-        (*(significant(value, 4) for value in values[:shown]), classes[label], *notes[n : n + 1])
-        for n, (values, label) in enumerate(zip(samples.inputs, samples.labels, strict=True))
-    ]
-    return table((*features[:shown], _("Label"), *[_("Prediction")] * any(notes)), rows)
 
 
 def heading(text: Text) -> Markup:

@@ -7,6 +7,7 @@ from markupsafe import Markup
 from PIL import Image
 
 from playground.data.preprocessing.images import Detection, on_white
+from playground.experiment.task import Task
 from playground.figures import pictures
 from playground.figures.html import macros
 from playground.locale import Text, _
@@ -14,18 +15,23 @@ from playground.locale import Text, _
 SURE_LEAD = 0.5  # how far the best class must be ahead of the next
 
 
-def label_of(probabilities: np.ndarray, classes: Sequence[str]) -> str:
-    """From a row of probabilities for each digit."""
-    return "".join(classes[best] for best in probabilities.argmax(axis=1))
+def label_of(predictions: np.ndarray, task: Task) -> str:
+    """From a prediction for each digit."""
+    return "".join(map(task.label_text, task.answers(predictions)))
 
 
 def least_sure(probabilities: np.ndarray) -> int:
     return int(probabilities.max(axis=1).argmin())
 
 
-def verdict(probabilities: np.ndarray, classes: Sequence[str]) -> Markup:
-    doubts = []
-    for place, row in enumerate(probabilities, start=1):
+def details(prediction: np.ndarray, task: Task) -> Markup:
+    """A bar for each class, if there are any."""
+    return pictures.bars(prediction, task.classes) if task.classes else Markup()
+
+
+def verdict(probabilities: np.ndarray, task: Task) -> Markup:
+    doubts, classes = [], task.classes
+    for place, row in enumerate(probabilities if classes else (), start=1):
         runner_up, best = np.argsort(row)[-2:]
         if row[best] - row[runner_up] < SURE_LEAD:
             first, second = (f"{classes[each]} ({row[each]:.0%})" for each in (best, runner_up))
@@ -41,7 +47,7 @@ def verdict(probabilities: np.ndarray, classes: Sequence[str]) -> Markup:
                     "Not sure: {first}, but it could be {second}.", first=first, second=second
                 )
             doubts.append(pictures.hint(doubt))
-    return macros("predictions").verdict(label_of(probabilities, classes), doubts)
+    return macros("predictions").verdict(label_of(probabilities, task), doubts)
 
 
 def boxed(

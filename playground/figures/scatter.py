@@ -1,11 +1,11 @@
 """Calibration, and the map of what a layer makes of many samples."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
+from playground.experiment.task import Task
 from playground.figures import colours
 from playground.figures.charts import Figure, axis, figure, plain
+from playground.figures.palettes import palette_for
 from playground.locale import _, ngettext
 
 SYMBOLS = ("circle", "square", "diamond")
@@ -37,16 +37,15 @@ def calibration_figure(bins: np.ndarray) -> Figure:
     )
 
 
-def map_figure(
-    places: np.ndarray, labels: np.ndarray, classes: Sequence[str], own: np.ndarray
-) -> Figure:
+def map_figure(places: np.ndarray, labels: np.ndarray, task: Task, own: np.ndarray) -> Figure:
     """Each point reports its row. `own` holds the places of the user's own digits."""
-    traces, names = [], []
+    traces, names, palette = [], [], palette_for(task, labels)
+    labels, key = palette.groups(labels), palette.key()
     for label in np.unique(labels).tolist():
-        rows, name = np.flatnonzero(labels == label), plain(classes[label])
+        rows, name = np.flatnonzero(labels == label), plain(key[label][0])
         x, y = places[rows, :2].T.astype(float).round(3)
         marker = {
-            "color": colours.nth(label),
+            "color": key[label][1],
             "symbol": SYMBOLS[label % 3],
             "size": 6,
             "opacity": 0.8,

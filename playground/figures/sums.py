@@ -17,12 +17,13 @@ from playground.experiment.layers import (
     GlobalPool,
     Pool,
 )
+from playground.experiment.task import Task
 from playground.figures import pictures
 from playground.figures.diagram import activation_label
 from playground.figures.weights import unit_name
 from playground.formatting import significant
 from playground.locale import N_, _
-from playground.model.model import Weights
+from playground.model.model import Model, Weights
 
 TERMS_SHOWN = 6
 # The script's sentences. It fills in their values, which depend on where the pointer is.
@@ -56,11 +57,12 @@ def sums(
     given: np.ndarray,
     result: np.ndarray,
     unit: int,
-    classes: Sequence[str] = (),
+    task: Task | None = None,
+    input_names: Sequence[str] = (),
 ) -> dict[str, Any] | None:
     """From the stage's input and output for one sample. None if it does no sums.
 
-    The output layer's units are named by `classes`.
+    The output layer's units are named by the task.
     """
     layer, own = (
         stage.layer,
@@ -98,8 +100,10 @@ def sums(
             }
     else:
         return None
-    if stage.name == "output" and classes:
-        view["names"] = [unit_name(stage, number, classes) for number in range(len(classes))]
+    if stage.name == "output" and task:
+        view["names"] = [unit_name(stage, number, task) for number in range(len(task.outputs))]
+    if input_names:
+        view["inputNames"] = input_names
     return view | {
         "component": "sums",
         "name": stage.name,
@@ -108,6 +112,22 @@ def sums(
         "off": np.flatnonzero(weights.get(f"{stage.name}/mask", np.ones(0)) == 0).tolist(),
         "words": {name: _unfilled(key) for name, key in WORDS.items()},
     }
+
+
+def final_step(model: Model, sums: np.ndarray, prediction: np.ndarray) -> Markup:
+    """From the output layer's sums to the prediction."""
+    if model.task.classes:
+        return softmax_table(sums, prediction, model.task.classes)
+    if not model.data_set.is_standardised:
+        return Markup()
+    scale, offset = (model.weights[f"target/{name}"].item() for name in ("scale", "offset"))
+    text = _(
+        "{sum} × standard deviation {scale} + mean {offset} = {value}",
+        sum=significant(sums.item(), 4),
+        **{name: model.task.label_text(v) for name, v in (("scale", scale), ("offset", offset))},
+        value=model.task.prediction_text(prediction),
+    )
+    return pictures.heading(_("Back to the units of {target}", target=model.task.outputs[0])) + text
 
 
 def softmax_table(scores: np.ndarray, probabilities: np.ndarray, classes: Sequence[str]) -> Markup:

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from playground import paths
+from playground.data.names import in_natural_order
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.experiment.recipes import recipes
@@ -64,7 +65,8 @@ class Lesson:
 def lessons() -> Iterator[Lesson | PlaygroundError]:
     """Ours, then the teacher's. A faulty file gives its error, and the others still open."""
     for folder in Path(__file__).with_name("texts"), paths.folder("lessons"):
-        for path in sorted(each for each in folder.iterdir() if each.suffix.lower() == ".md"):
+        files = (each for each in folder.iterdir() if each.suffix.lower() == ".md")
+        for path in sorted(files, key=lambda each: in_natural_order(each.name)):
             try:
                 yield _read(path, path.stat().st_mtime_ns)
             except PlaygroundError as error:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from playground.data.samples import Samples
 from playground.data.sizing import architecture_of
 from playground.data.splits import splits_of
 from playground.errors import PlaygroundError
+from playground.experiment.task import ACCURACY, RMSE, Metric
 from playground.formatting import percent, significant
 from playground.locale import N_, Message, _
 from playground.model.history import Score
@@ -48,10 +50,20 @@ def why_not_judged(runs: Mapping[str, Run]) -> Message | None:
     return None
 
 
-def _accuracy(run: Run, ask: Ask) -> float:
+def _score(metric: Metric, run: Run, ask: Ask) -> float:
+    _require(metric, run)
     if run.status is Status.DIVERGED:  # within an epoch, so its last good weights have no score
-        return _accuracy_on(splits_of(run.experiment).validation, run, ask)
-    return _final_score(run).accuracy
+        return _score_on(splits_of(run.experiment).validation, run, ask)
+    return _final_score(run).metric
+
+
+def _require(metric: Metric, run: Run) -> None:
+    if run.task.metric != metric:
+        raise PlaygroundError(
+            "A run on this data has no {name}. Use {own}.",
+            name=metric.name,
+            own=run.task.metric.name,
+        )
 
 
 def _loss(run: Run, _ask: Ask) -> float:
@@ -68,25 +80,27 @@ def _lowest_loss(run: Run, _ask: Ask) -> float:
     return min((score.loss for score in run.history.epochs), default=np.inf)
 
 
-def _training_accuracy(run: Run, _ask: Ask) -> float:
-    _losses, accuracies, sizes = run.history.batches[-run.steps_per_epoch :].T
-    return float(np.average(accuracies, weights=sizes)) if len(sizes) else np.nan
+def _training_score(metric: Metric, run: Run, _ask: Ask) -> float:
+    _require(metric, run)
+    _losses, scores, sizes = run.history.batches[-run.steps_per_epoch :].T
+    return float(metric.mean(scores, sizes)) if len(sizes) else np.nan
 
 
 def _parameters(run: Run, _ask: Ask) -> float:
     return architecture_of(run.experiment).parameters
 
 
-def _accuracy_on(samples: Samples, run: Run, ask: Ask) -> float:
-    return samples.accuracy_of(ask(rpc.probabilities, run.latest(), samples.inputs))
+def _score_on(samples: Samples, run: Run, ask: Ask) -> float:
+    return run.task.score(ask(rpc.predict, run.latest(), samples.inputs), samples.labels)
 
 
 def _shifted(run: Run, ask: Ask) -> float:
+    _require(ACCURACY, run)
     if not run.latest().data_set.is_image:
         raise PlaygroundError("shifted_accuracy is for images. Use another measure.")
     samples = splits_of(run.experiment).validation[:SAMPLES]
     moved = np.pad(samples.inputs, [(0, 0), (0, 0), (3, 0), (0, 0)])[:, :, :-3]
-    return _accuracy_on(Samples(moved, samples.labels), run, ask)
+    return _score_on(Samples(moved, samples.labels), run, ask)
 
 
 def _on_generated(run: Run, ask: Ask) -> float:
@@ -96,9 +110,7 @@ def _on_generated(run: Run, ask: Ask) -> float:
     if not source.has_digits:
         raise PlaygroundError("generated_accuracy is for digits. Use another measure.")
     other_seed = run.experiment.training.seed + 1  # not the digits that it may have trained on
-    return _accuracy_on(
-        generated_digits(300, source.shape[0], source.brightest, other_seed), run, ask
-    )
+    return _score_on(generated_digits(300, source.shape[0], source.brightest, other_seed), run, ask)
 
 
 def _mixups(run: Run, ask: Ask, *names: str) -> float:
@@ -106,7 +118,7 @@ def _mixups(run: Run, ask: Ask, *names: str) -> float:
     if len(names) != 2 or not set(names) <= set(classes):
         raise PlaygroundError("mixups needs a run and two of its classes: mixups(CNN | 4 | 9).")
     samples = splits_of(run.experiment).validation[:SAMPLES]
-    predicted = ask(rpc.probabilities, run.latest(), samples.inputs).argmax(axis=1)
+    predicted = ask(rpc.predict, run.latest(), samples.inputs).argmax(axis=1)
     pair = [classes.index(name) for name in names]
     is_pair = np.isin(samples.labels, pair) & np.isin(predicted, pair)
     return float(np.sum(is_pair & (predicted != samples.labels)))
@@ -121,11 +133,17 @@ class Measure:
 
 _whole = "{:,.0f}".format
 MEASURES = {
-    "accuracy": Measure(N_("{run}, validation accuracy: {value}"), percent, _accuracy),
+    "accuracy": Measure(
+        N_("{run}, validation accuracy: {value}"), percent, partial(_score, ACCURACY)
+    ),
     "loss": Measure(N_("{run}, validation loss: {value}"), significant, _loss),
     "lowest_loss": Measure(N_("{run}, lowest validation loss: {value}"), significant, _lowest_loss),
     "training_accuracy": Measure(
-        N_("{run}, training accuracy: {value}"), percent, _training_accuracy
+        N_("{run}, training accuracy: {value}"), percent, partial(_training_score, ACCURACY)
+    ),
+    "rmse": Measure(N_("{run}, validation RMSE: {value}"), significant, partial(_score, RMSE)),
+    "training_rmse": Measure(
+        N_("{run}, training RMSE: {value}"), significant, partial(_training_score, RMSE)
     ),
     "parameters": Measure(N_("{run}, parameters: {value}"), _whole, _parameters),
     "shifted_accuracy": Measure(

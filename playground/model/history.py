@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from playground.experiment import Architecture
+from playground.experiment.task import Metric
 
 
 def check_size(architecture: Architecture) -> int:
@@ -18,7 +19,7 @@ class Score:
 
     step: int
     loss: float
-    accuracy: float
+    metric: float  # the task's, such as accuracy
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class LayerStats:
 class History:
     """The measurements of one slice or, added up, of a whole run."""
 
-    # One row a step: its batch's loss, accuracy and size.
+    # One row a step: its batch's loss, metric and size.
     batches: np.ndarray = field(default_factory=lambda: np.zeros((0, 3), np.float32))
     epochs: tuple[Score, ...] = ()  # on the whole validation split, after each epoch
     checks: tuple[Score, ...] = ()  # on its first `check_size` samples, after each slice
@@ -54,13 +55,13 @@ class History:
     def seconds_at(self, steps: np.ndarray) -> np.ndarray:
         return np.interp(steps, *np.array(self.clock or [(0, 0)]).T)
 
-    def training_by_epoch(self) -> np.ndarray:
-        """Mean loss and accuracy over the samples of each finished epoch: (epochs, 2)."""
+    def training_by_epoch(self, metric: Metric) -> np.ndarray:
+        """The loss and the metric over the samples of each finished epoch: (epochs, 2)."""
         if not self.epochs:
             return np.zeros((0, 2))
-        epochs = self.batches[: self.epochs[-1].step].reshape(len(self.epochs), -1, 3)
-        sizes = epochs[..., 2:].astype(float)
-        return (epochs[..., :2] * sizes).sum(axis=1) / sizes.sum(axis=1)
+        batches = self.batches[: self.epochs[-1].step].T.astype(float)
+        losses, scores, sizes = batches.reshape(3, len(self.epochs), -1)
+        return np.column_stack([np.average(losses, 1, sizes), metric.mean(scores, sizes)])
 
     def best_epoch(self) -> int | None:
         """The epoch, counted from 1, with the lowest validation loss."""

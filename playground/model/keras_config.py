@@ -1,7 +1,7 @@
 """A saved Keras model as our layers and weights. What we lack is folded in, where that is exact."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from playground.errors import PlaygroundError
 from playground.experiment import Architecture, Experiment, Stage
 from playground.experiment import layers as ours
 from playground.experiment.layers import BATCH_NORM_EPSILON, Shape
+from playground.experiment.task import Classification
 from playground.locale import Message
 from playground.model import keras_layers
 from playground.model.keras_layers import RESIZES, SKIPPED, WRONG_AXIS
@@ -175,9 +176,9 @@ def translated(model: SavedModel) -> tuple[Architecture, Weights, Scaling | None
         for stage, link in zip(architecture.stages, links, strict=True)
         for name, array in _weights(stage, link).items()
     }
-    if architecture.class_count == 1:
+    if len(architecture.task.outputs) == 1:
         # The sigmoid of z is the second share in the softmax of 0 and z.
-        architecture = Architecture(architecture.layers, architecture.input_shape, 2)
+        architecture = replace(architecture, task=_unnamed(2))
         for path in "output/kernel", "output/bias":
             weights[path] = np.insert(weights[path], 0, 0, axis=-1)
     return architecture, weights, chain.scaling
@@ -212,7 +213,11 @@ def _architecture(links: list[Link], shape: Shape) -> Architecture:
     *hidden, output = (link.layer for link in links)
     layers = Experiment.parse({"layers": hidden}).layers
     classes = output.output_shape(shape)[0]
-    return Architecture(layers, (*shape, 1) if len(shape) == 2 else shape, classes)
+    return Architecture(layers, (*shape, 1) if len(shape) == 2 else shape, _unnamed(classes))
+
+
+def _unnamed(classes: int) -> Classification:
+    return Classification(tuple(map(str, range(classes))))
 
 
 def _weights(stage: Stage, link: Link) -> Weights:

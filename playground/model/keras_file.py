@@ -17,7 +17,7 @@ from playground.errors import PlaygroundError
 from playground.experiment import Architecture, Data, Experiment
 from playground.experiment.layers import Dense, Shape
 from playground.model.keras_config import Scaling, translated
-from playground.model.keras_storage import saved_model
+from playground.model.keras_storage import own_model, saved_model
 from playground.model.model import Model, Weights
 
 DAMAGE = (
@@ -45,10 +45,15 @@ class ModelFile:
     scaling: Scaling | None  # what it does to its input itself
     experiment: Experiment | None
     own_data: user_datasets.Description | None  # if that experiment is on someone's own data
+    scalings: Weights | None = None  # from our notes, in which case `scaling` is not needed
 
     def suits(self, data: Data) -> bool:
+        """A network from elsewhere is taken to be a classifier of plain numbers."""
         source = data_set(data)
-        return self.fits(source.shape, len(source.classes))
+        if self.scalings:
+            return self.architecture == source.architecture(self.architecture.layers)
+        is_plain = not source.encoding or source.encoding.is_plain
+        return is_plain and self.fits(source.shape, len(source.classes))
 
     def fits(self, shape: Shape, class_count: int) -> bool:
         """An image also fits a network that takes its pixels as one row, straight into a Dense."""
@@ -59,9 +64,9 @@ class ModelFile:
             and isinstance(first.layer, Dense)
             and all(np.size(each) == 1 for each in self.scaling or ())
         )
-        return (
-            own_shape == shape or fits_as_a_row
-        ) and class_count == self.architecture.class_count
+        return (own_shape == shape or fits_as_a_row) and class_count == len(
+            self.architecture.task.outputs
+        )
 
     def model(self, experiment: Experiment, scale: Any = 1, offset: Any = 0) -> Model:
         """`scale` and `offset` are what its author did to the data before passing it in.
@@ -72,6 +77,8 @@ class ModelFile:
             user_datasets.remember(self.experiment.data.name, self.own_data.model_dump())
         if not self.suits(experiment.data):
             raise PlaygroundError("Its network does not fit its data. Export the model again.")
+        if self.scalings:
+            return Model(experiment, self.weights | self.scalings)
         own_scale, own_offset = self.scaling or (1, 0)
         channels = np.ones(data_set(experiment.data).shape[-1])
         scaling = {
@@ -85,19 +92,14 @@ class ModelFile:
 def read_file(file: Path | IO[bytes], data_name: Rename = _unowned) -> ModelFile:
     """Nothing is stored. Where it names someone's own data, `data_name` gives its name here."""
     try:
-        with saved_model(file) as saved, np.errstate(all="ignore"):
-            origin = _origin(saved.notes, data_name) if saved.notes else (None, None)
-            found = ModelFile(*translated(saved), *origin)
-        own = found.own_data
-        if own and not found.fits(own.shape, len(own.classes)):
-            raise ValueError(own.shape)
+        with np.errstate(all="ignore"):
+            found = _from_notes(file, data_name) or _from_layers(file, data_name)
     except DAMAGE:
         raise PlaygroundError(
             "It is damaged, or is not a .keras or .h5 file. Save it again with model.save."
         ) from None
-    if not all(
-        np.isfinite(each).all() for each in (*found.weights.values(), *(found.scaling or ()))
-    ):
+    arrays = *(found.weights | (found.scalings or {})).values(), *(found.scaling or ())
+    if not all(np.isfinite(each).all() for each in arrays):
         raise PlaygroundError("Some of its weights are not numbers. Train it again, more gently.")
     return found
 
@@ -107,6 +109,37 @@ def read_model(path: Path) -> Model:
     found = read_file(path)
     assert found.experiment
     return found.model(found.experiment)
+
+
+def _from_notes(file: Path | IO[bytes], data_name: Rename) -> ModelFile | None:
+    with own_model(file) as opened:
+        if opened is None:
+            return None
+        notes, arrays = opened
+        experiment, own_data = _origin(notes, data_name)
+        source = own_data.data_set(Path()) if own_data else data_set(experiment.data)
+        architecture = source.architecture(experiment.layers)
+        weights = {
+            f"{stage.name}/{name}": arrays.of_layer(stage.name, number, shape)
+            for stage in architecture.stages
+            for number, (name, shape) in enumerate(stage.weight_shapes.items())
+        }
+    shapes = dict.fromkeys(("input/scale", "input/offset"), architecture.input_shape[-1:])
+    shapes |= {path: each.shape for path, each in source.task.output_scaling(None).items()}
+    scalings = {
+        path: np.array(notes["scaling"][path], np.float32).reshape(shape)
+        for path, shape in shapes.items()
+    }
+    return ModelFile(architecture, weights, None, experiment, own_data, scalings)
+
+
+def _from_layers(file: Path | IO[bytes], data_name: Rename) -> ModelFile:
+    with saved_model(file) as saved:
+        origin = _origin(saved.notes, data_name) if saved.notes else (None, None)
+        found = ModelFile(*translated(saved), *origin)
+    if (own := found.own_data) and not found.fits(own.shape, len(own.classes)):
+        raise ValueError(own.shape)
+    return found
 
 
 def _origin(

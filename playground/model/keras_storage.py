@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -25,8 +25,9 @@ from playground.locale import Message
 
 Config = dict[str, Any]
 NOTES = "playground.json"  # our own entry in the archive, which Keras passes over
-FORMAT = 1  # of those notes
+FORMAT = 2  # of those notes
 MAX_JSON_BYTES, MAX_WEIGHT_BYTES = 2_000_000, 200_000_000
+MAX_NOTES_BYTES = 10_000_000  # they name every category
 MAX_PATHS = 5000
 MODELS = ("Sequential", "Functional", "Model")
 
@@ -101,6 +102,23 @@ def saved_model(file: Path | IO[bytes]) -> Iterator[SavedModel]:
     with h5py.File(io.BytesIO(weights)) as stored:
         version = (metadata or {}).get("keras_version", "")
         yield _described(model, _Arrays(stored).by_number, version, notes)
+
+
+@contextmanager
+def own_model(file: Path | IO[bytes]) -> Iterator[tuple[Config, "_Arrays"] | None]:
+    """The notes and arrays of a file whose notes tell all of its network, as since format 2."""
+    if not zipfile.is_zipfile(file):
+        yield None
+        return
+    with zipfile.ZipFile(file) as archive:
+        has_notes = NOTES in archive.namelist()
+        notes = _json(_entry(archive, NOTES, MAX_NOTES_BYTES)) if has_notes else {}
+        if notes.get("format") != FORMAT:
+            yield None
+            return
+        weights = _entry(archive, "model.weights.h5", MAX_WEIGHT_BYTES)
+    with h5py.File(io.BytesIO(weights)) as stored:
+        yield notes, _Arrays(stored)
 
 
 def _entry(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
@@ -209,6 +227,15 @@ class _Arrays:
         return self._read(
             shape, lambda path: path.startswith(start) and path.removesuffix(":0").endswith(end)
         )
+
+    def of_layer(self, layer: str, number: int, shape: Shape) -> np.ndarray:
+        """Keras notes a layer's name beside its arrays."""
+        return self._read(shape, f"{self._folders[layer]}/{number}".__eq__)
+
+    @cached_property
+    def _folders(self) -> dict[str, str]:
+        folders = (path for path in self._paths if path.endswith("/vars"))
+        return {str(self._stored[path].attrs.get("name")): path for path in folders}
 
     def _read(self, shape: Shape, is_wanted: Callable[[str], bool]) -> np.ndarray:
         (path,) = filter(is_wanted, self._paths)

@@ -9,6 +9,7 @@ from playground.data.catalog import data_set
 from playground.data.dataset import DataSet
 from playground.data.sizing import architecture_of
 from playground.experiment import Architecture, Experiment
+from playground.experiment.task import Task
 
 Weights = dict[str, np.ndarray]  # by path, such as "layer1/kernel"
 
@@ -35,8 +36,20 @@ class Model:
     def data_set(self) -> DataSet:
         return data_set(self.experiment.data)
 
-    def standardised(self, inputs: np.ndarray) -> np.ndarray:
-        return inputs * self.weights["input/scale"] + self.weights["input/offset"]
+    @property
+    def task(self) -> Task:
+        return self.data_set.task
+
+    def encoded(self, samples: np.ndarray) -> np.ndarray:
+        """Rows with their gaps filled and an input for each category. Images as they are."""
+        if encoding := self.architecture.encoding:
+            scaling = self.weights["input/scale"], self.weights["input/offset"]
+            return encoding.apply(samples, encoding.for_gaps(*scaling))
+        return samples
+
+    def standardised(self, samples: np.ndarray) -> np.ndarray:
+        """What the first layer gets."""
+        return self.encoded(samples) * self.weights["input/scale"] + self.weights["input/offset"]
 
     def without(self, units: Iterable[tuple[str, int]]) -> "Model":
         """A copy in which some maps or units, each a stage's name and a number, give zero."""
@@ -60,5 +73,5 @@ class UnitStats:
 
 @dataclass(frozen=True)
 class Explanation:
-    gradient: np.ndarray  # of a class's score, at each raw input value
+    gradient: np.ndarray  # of one output, at each raw input value
     grad_cam: np.ndarray | None  # over the last convolution's map

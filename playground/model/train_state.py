@@ -66,6 +66,6 @@ class SliceResult:
 
     state: TrainState
     history: History
-    preview: np.ndarray  # probabilities for the first few validation samples
+    preview: np.ndarray  # predictions for the first few validation samples
     stopped_early: bool
     snapshots: dict[int, Weights]  # after each of the SNAPSHOT_STEPS that it passed

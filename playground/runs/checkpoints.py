@@ -21,7 +21,7 @@ from playground.runs.run import RaceEntry, Run, Status
 
 FORMAT = 2
 CHECKPOINT = "checkpoint.npz"
-PLAIN_FIELDS = ("name", "number", "device", "created", "began", "note", "test_accuracy")
+PLAIN_FIELDS = ("name", "number", "device", "created", "began", "note", "test_score")
 DAMAGE = (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile)
 
 
@@ -56,7 +56,7 @@ def write(run: Run, folder: Path) -> None:
         },
         "clock": history.clock,
     }
-    optional = {"preview": run.preview, "test_probabilities": run.test_probabilities}
+    optional = {"preview": run.preview, "test_predictions": run.test_predictions}
     best = state.best.weights if state.best else {}
     arrays = {
         "about": np.frombuffer(json.dumps(about).encode(), np.uint8),
@@ -80,6 +80,7 @@ def read(folder: Path) -> Run:
         raise TooNewError("This run is from a newer Neural Playground. Upgrade to open it.")
     if about["format"] == 1:
         about = _from_format_1(about)
+        arrays = {key.replace("probabilities", "predictions"): arrays[key] for key in arrays}
 
     def group(name: str) -> dict[str, Any]:
         start = f"{name}/"
@@ -98,7 +99,7 @@ def read(folder: Path) -> Run:
         ),
         rate_changes=dict(about["rate_changes"]),
         preview=arrays.get("preview"),
-        test_probabilities=arrays.get("test_probabilities"),
+        test_predictions=arrays.get("test_predictions"),
         ending=about["ending"] and Status(about["ending"]),
         outcome=about["outcome"] and Status(about["outcome"]),
         **{name: from_json(about[name]) for name in PLAIN_FIELDS},
@@ -111,8 +112,8 @@ def read(folder: Path) -> Run:
     for step in about["snapshots"]:
         with suppress(*DAMAGE):  # which costs only that moment
             run.snapshots[step] = _arrays(_snapshot(folder, step))
-    if run.test_accuracy is None and run.test_probabilities is not None:
-        run.record_test_score(run.test_probabilities)
+    if run.test_score is None and run.test_predictions is not None:
+        run.record_test_score(run.test_predictions)
     return run
 
 
@@ -132,7 +133,11 @@ def _from_format_1(about: dict[str, Any]) -> dict[str, Any]:
         "name": numbered[2] if numbered else about["name"],
         "race": race and race | {"title": race["title"].rpartition(" · ")[0]},
         "began": about["created"],
-        "test_accuracy": None,
+        "test_score": None,
+        **{
+            name: [{"metric": each.pop("accuracy"), **each} for each in about[name]]
+            for name in ("epochs", "checks")
+        },
         "temperature": 1,
         "phase": about["course"],
         "layer_stats": about["vitals"],

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from playground.data import user_datasets
+from playground.data import sizing, user_datasets
 from playground.data.catalog import data_sets
 from playground.data.dataset import DataSet
 from playground.errors import PlaygroundError
@@ -30,9 +30,10 @@ class DatasetLibrary:
         return name if name in self._shared() else user_datasets.renamed_for(self._owner, name)
 
     def resolved(self, experiment: Experiment) -> Experiment:
+        """As this person would train it. An unknown data set is refused."""
         name = self.resolve(experiment.data.name)
         is_same = name == experiment.data.name
-        return experiment if is_same else experiment.with_settings("data", name=name)
+        return sizing.suited(experiment if is_same else experiment.with_settings("data", name=name))
 
     def owns(self, name: str) -> bool:
         return name in user_datasets.everything(self._owner)

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from playground.data import user_datasets
+from playground.data.baseline import baseline_score
 from playground.data.splits import splits_of
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
@@ -41,29 +42,33 @@ class Holdout:
         return "validation" if self.is_secret(experiment.data.name) else "test"
 
     def masked(self, summary: Summary) -> Summary:
-        return replace(summary, test_accuracy=None) if self.is_secret(summary.data) else summary
+        is_secret = self.is_secret(summary.data)
+        return replace(summary, test_score=None, test_baseline=None) if is_secret else summary
 
-    def accuracy(self, run: Run) -> float | None:
-        return None if self.is_secret(run.experiment.data.name) else run.test_accuracy
+    def score(self, run: Run) -> float | None:
+        return None if self.is_secret(run.experiment.data.name) else run.test_score
 
-    def probabilities(self, run: Run) -> np.ndarray | None:
+    def baseline(self, run: Run) -> float | None:
+        return None if self.score(run) is None else baseline_score(run.experiment, "test")
+
+    def predictions(self, run: Run) -> np.ndarray | None:
         """Only of a run's final weights, which never change."""
         if not (run.is_over and run.state) or self.is_secret(run.experiment.data.name):
             return None
-        if run.test_probabilities is None:
-            self.score(run)
+        if run.test_predictions is None:
+            self.record(run)
             self._save(run)
-        return run.test_probabilities
+        return run.test_predictions
 
-    def score(self, run: Run) -> None:
+    def record(self, run: Run) -> None:
         """For a run that was trained elsewhere, or that failed."""
         run.record_test_score(self._predict(run.latest()))
 
-    def accuracy_of(self, model: Model) -> float | None:
+    def score_of(self, model: Model) -> float | None:
         if self.is_secret(model.experiment.data.name):
             return None
-        return splits_of(model.experiment).test.accuracy_of(self._predict(model))
+        return model.task.score(self._predict(model), splits_of(model.experiment).test.labels)
 
     def _predict(self, model: Model) -> np.ndarray:
         inputs = splits_of(model.experiment).test.inputs
-        return self._workers.call_bulk(rpc.probabilities, model, inputs)
+        return self._workers.call_bulk(rpc.predict, model, inputs)

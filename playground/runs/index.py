@@ -8,7 +8,9 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from playground.data.baseline import baseline_score
 from playground.data.sizing import architecture_of
+from playground.experiment.task import ACCURACY, METRICS, RMSE
 from playground.locale import Text, from_json, to_json
 from playground.runs.checkpoints import race_from_json, race_to_json
 from playground.runs.run import RaceEntry, Run, Status, title_of
@@ -28,10 +30,12 @@ class Summary:
     data: str = ""  # the data set's name
     epochs: float = 0
     parameters: int = 0
-    validation_accuracy: float | None = None
-    test_accuracy: float | None = None
+    validation_score: float | None = None
+    test_score: float | None = None
     seconds: float = 0
     race: RaceEntry | None = None
+    metric: str = ACCURACY.name  # of the scores
+    test_baseline: float | None = None
 
     @classmethod
     def of(cls, run: Run, saved: int, bytes: int) -> "Summary":
@@ -46,15 +50,36 @@ class Summary:
             run.experiment.data.name,
             run.step / run.steps_per_epoch,
             architecture_of(run.experiment).parameters,
-            run.validation_accuracy,
-            run.test_accuracy,
+            run.validation_score,
+            run.test_score,
             run.seconds,
             run.race,
+            run.task.metric.name,
+            None if run.test_score is None else baseline_score(run.experiment, "test"),
         )
 
     @property
     def title(self) -> Text:
         return title_of(self.number, self.name)
+
+    @property
+    def validation_accuracy(self) -> float | None:
+        return self.validation_score if self.metric == ACCURACY.name else None
+
+    @property
+    def test_accuracy(self) -> float | None:
+        return self.test_score if self.metric == ACCURACY.name else None
+
+    @property
+    def validation_rmse(self) -> float | None:
+        return self.validation_score if self.metric == RMSE.name else None
+
+    @property
+    def test_rmse(self) -> float | None:
+        return self.test_score if self.metric == RMSE.name else None
+
+    def written(self, score: float | None) -> str:
+        return METRICS[self.metric].written(score)
 
 
 COLUMNS = [field.name for field in fields(Summary)]

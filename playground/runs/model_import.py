@@ -73,21 +73,22 @@ def trials(
         samples, classes = split(data, 0).training[:1000], data_set(data).classes
         experiment = Experiment(name=name[:60] or "imported", data=data, training=GENTLE)
         for scaling, model in _scaled(file, experiment, samples.inputs):
-            answers = ask(rpc.probabilities, model, samples.inputs)
+            answers = ask(rpc.predict, model, samples.inputs)
             for order, outputs in _orders(classes).items():
                 chances = answers[:, outputs]
                 right = chances[np.arange(len(samples)), samples.labels]
                 loss, accuracy = (
                     float(-np.log(right.clip(1e-30)).mean()),
-                    samples.accuracy_of(chances),
+                    model.task.score(chances, samples.labels),
                 )
                 found.append(Trial(_reordered(model, outputs), scaling, order, accuracy, loss))
     if not found:
         raise PlaygroundError(
             "It takes inputs of {shape} and has {classes} classes, and no data set here is like "
-            "that. Add or download its data on the Data page first.",
+            "that. Add or download its data on the Data page first. A model from elsewhere must "
+            "classify images, or rows of numbers with no gaps.",
             shape="×".join(map(str, file.architecture.input_shape)),
-            classes=file.architecture.class_count,
+            classes=len(file.architecture.task.outputs),
         )
     return sorted(found, key=lambda trial: trial.loss)
 

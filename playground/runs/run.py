@@ -4,16 +4,19 @@ import secrets
 import threading
 import time
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
 from playground.data import sizing
+from playground.data.baseline import baseline_of, baseline_score
 from playground.data.catalog import data_set
 from playground.data.splits import splits_of
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.experiment.recipes import recipes
-from playground.locale import LabelledEnum, Message, Text
+from playground.experiment.task import Task
+from playground.locale import LabelledEnum, Message, Text, _
 from playground.model.history import History
 from playground.model.model import Model, Weights
 from playground.model.train_state import Phase, TrainState
@@ -56,13 +59,13 @@ class Run:
     history: History = field(default_factory=History)
     rate_changes: dict[int, float] = field(default_factory=dict)  # by the step that each began at
     snapshots: dict[int, Weights] = field(default_factory=dict)  # by step
-    preview: np.ndarray | None = None  # probabilities for the first few validation samples
+    preview: np.ndarray | None = None  # predictions for the first few validation samples
 
     ending: Status | None = None  # decided, but the test split is still to be scored
     outcome: Status | None = None
     note: Text = ""
-    test_probabilities: np.ndarray | None = None
-    test_accuracy: float | None = None
+    test_predictions: np.ndarray | None = None
+    test_score: float | None = None
 
     slow_motion: float = 0  # the least seconds that the whole phase takes
 
@@ -76,7 +79,7 @@ class Run:
 
     @classmethod
     def to_train(cls, experiment: Experiment, device: str | None = None) -> "Run":
-        sizing.check(experiment)
+        sizing.check(experiment := sizing.suited(experiment))
         return cls(experiment, name_for(experiment), device)
 
     @classmethod
@@ -110,6 +113,10 @@ class Run:
     @property
     def title(self) -> Text:
         return title_of(self.number, self.name)
+
+    @property
+    def task(self) -> Task:
+        return data_set(self.experiment.data).task
 
     @property
     def step(self) -> int:
@@ -167,15 +174,33 @@ class Run:
         return facts
 
     @property
-    def validation_accuracy(self) -> float | None:
+    def validation_score(self) -> float | None:
         """Of the weights that it has now."""
         best = self.state and self.state.best
         if best and self.ending is Status.FINISHED:
-            return self.history.epochs[best.epoch - 1].accuracy
+            return self.history.epochs[best.epoch - 1].metric
         epochs = self.history.epochs
         is_whole = self.ending and epochs and epochs[-1].step == self.step
         scores = epochs if is_whole else self.history.checks
-        return scores[-1].accuracy if scores else None
+        return scores[-1].metric if scores else None
+
+    def score_text(self, split: Literal["test", "validation"]) -> str:
+        """With the score to beat, if the data is here."""
+        metric, baseline = self.task.metric, baseline_score(self.experiment, split)
+        if split == "test":
+            text = _(
+                "test {metric} {score}", metric=metric.noun, score=metric.written(self.test_score)
+            )
+        else:
+            score = metric.written(self.validation_score, 1)
+            text = _("validation {metric} {score}", metric=metric.noun, score=score)
+        if baseline is None:
+            return text
+        return _(
+            "{score} ({baseline})",
+            score=text,
+            baseline=baseline_of(self.experiment).remark(baseline),
+        )
 
     @property
     def model(self) -> Model | None:
@@ -193,9 +218,9 @@ class Run:
             return self.latest()
         return Model(self.experiment, snapshots[min(snapshots, key=lambda kept: abs(kept - step))])
 
-    def record_test_score(self, probabilities: np.ndarray) -> None:
-        self.test_probabilities = probabilities
-        self.test_accuracy = splits_of(self.experiment).test.accuracy_of(probabilities)
+    def record_test_score(self, predictions: np.ndarray) -> None:
+        self.test_predictions = predictions
+        self.test_score = self.task.score(predictions, splits_of(self.experiment).test.labels)
 
 
 def title_of(number: int | None, name: Text) -> Text:

@@ -111,7 +111,7 @@ class UserRuns:
         self._quota.check(more_bytes=4 * model.architecture.parameters)
         run = Run.pretrained(model, name)
         if model.data_set.is_here:
-            self._holdout.score(run)
+            self._holdout.record(run)
         self._add(run)
         return run
 

@@ -91,7 +91,7 @@ class WorkerPool:
         # One after the other: on two cores, loading both at once holds up the first page.
         if self.devices:
             blank = np.zeros((1, 28, 28, 1), np.float32)
-            self.predictor.submit(rpc.probabilities, self.reader.latest(), blank)
+            self.predictor.submit(rpc.predict, self.reader.latest(), blank)
 
 
 def _local_trainers(warm_up: Callable[[], object]) -> list[ProcessExecutor]:

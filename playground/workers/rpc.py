@@ -52,7 +52,13 @@ advance: Callable[[Experiment, TrainState, Phase, int, str], SliceResult] = _tas
 )
 score_test: Callable[[Model, str], np.ndarray] = _task("training:score_test")
 temperature: Callable[[Model, str], float] = _task("training:temperature")
-probabilities: Callable[[Model, np.ndarray], np.ndarray] = _task("inference:probabilities")
+predict: Callable[[Model, np.ndarray], np.ndarray] = _task("inference:predict")
+contributions: Callable[[Model, np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]] = _task(
+    "inference:contributions"
+)
+permutation_importance: Callable[[Model, Samples], np.ndarray] = _task(
+    "inference:permutation_importance"
+)
 activations: Callable[[Model, np.ndarray], Weights] = _task("inference:activations")
 apply: Callable[[Architecture, Weights, np.ndarray], Weights] = _task("inference:apply")
 unit_stats: Callable[[Model, np.ndarray], UnitStats] = _task("inference:unit_stats")

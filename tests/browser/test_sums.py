@@ -13,7 +13,7 @@ from playground.experiment.layers import Dense, GlobalPool
 from playground.figures.sums import softmax_table, sums
 from playground.model.model import Model
 from playground.ui.widgets.components import STATIC
-from tests.support import EVERY_KIND, small, trained
+from tests.support import EVERY_KIND, classes, small, trained
 
 MOUNT = """async ([script, content]) => {
   const module = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
@@ -88,14 +88,14 @@ def shown(new_page):
 @pytest.mark.parametrize("shape", [(2, 5, 1), (5, 2, 1)])
 @pytest.mark.parametrize(("mode", "expected"), [("average", 4.5), ("max", 9)])
 def test_global_pooling_takes_all_of_a_map_that_is_not_square(shown, shape, mode, expected):
-    stage = Architecture((GlobalPool(mode=mode),), shape, 2).stages[0]
+    stage = Architecture((GlobalPool(mode=mode),), shape, classes(2)).stages[0]
     page = shown(stage, {}, np.arange(10.0).reshape(shape), [expected])
     assert float(page.inner_text("[data-sum]")) == expected
     assert page.locator(".np-grid span").count() == 10
 
 
 def test_a_unit_that_is_switched_off_is_not_said_to_get_its_zero_from_relu(shown):
-    stage = Architecture((Dense(units=2),), (1,), 2).stages[0]
+    stage = Architecture((Dense(units=2),), (1,), classes(2)).stages[0]
     weights = {"layer1/kernel": np.ones((1, 2)), "layer1/bias": np.zeros(2)}
     model = Model(small([{"kind": "dense", "units": 2}]), weights).without([("layer1", 0)])
     off, on = (
@@ -107,7 +107,7 @@ def test_a_unit_that_is_switched_off_is_not_said_to_get_its_zero_from_relu(shown
 
 
 def test_an_output_unit_is_named_by_its_class_as_text(shown):
-    stage = Architecture((), (1,), 2).stages[0]
+    stage = Architecture((), (1,), classes(2)).stages[0]
     weights = {"output/kernel": np.ones((1, 2)), "output/bias": np.zeros(2)}
     page = shown(stage, weights, np.ones(1), [1, 1], 1, ("a", "<u>{sum}</u>"))
     assert page.inner_text("output > b") == "Class <u>{sum}</u>"

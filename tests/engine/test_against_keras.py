@@ -15,7 +15,7 @@ from playground.exports.script_classes import CLASSES
 from playground.model.keras_file import read_model
 from playground.model.model import Model
 from playground.model.train_state import Phase
-from tests.support import EVERY_KIND, networks, small, trained
+from tests.support import EVERY_KIND, classes, networks, small, trained
 
 STOCK = {
     "sgd": lambda rate: keras.optimizers.SGD(rate),
@@ -43,7 +43,7 @@ def stock_layer(layer, values):
 @given(networks)
 @settings(max_examples=60)
 def test_shapes_parameters_and_multiply_adds(layers):
-    architecture = Architecture(small(layers).layers, (17, 14, 3), 5)
+    architecture = Architecture(small(layers).layers, (17, 14, 3), classes(5))
     values = keras.Input((17, 14, 3))
     try:
         stages = architecture.stages
@@ -71,7 +71,7 @@ def test_shapes_parameters_and_multiply_adds(layers):
 def test_the_receptive_field_is_the_span_of_pixels_that_reach_an_output(layers):
     layers = small([each for each in layers if each["kind"] in ("conv", "pool")]).layers
     side = 150
-    stages = Architecture(layers, (side, side, 1), 2).stages[:-1]
+    stages = Architecture(layers, (side, side, 1), classes(2)).stages[:-1]
     assume(stages and stages[-1].output_shape[0] >= 3 and stages[-1].receptive_field < 50)
     values = np.zeros((side, side, side, 1), np.float32)
     values[np.arange(side), np.arange(side)] = 1  # each image has one row lit
@@ -134,6 +134,6 @@ def test_a_saved_model_gives_the_same_answers_in_plain_keras(tmp_path):
     inputs = splits_of(run.experiment).test.inputs
     stock = keras.saving.load_model(tmp_path / "model.keras")
     assert {type(layer).__module__.split(".")[0] for layer in stock.layers} == {"keras"}
-    np.testing.assert_allclose(stock(inputs), run.test_probabilities, atol=1e-5)
-    again = inference.probabilities(read_model(tmp_path / "model.keras"), inputs)
-    np.testing.assert_allclose(again, run.test_probabilities, atol=1e-5)
+    np.testing.assert_allclose(stock(inputs), run.test_predictions, atol=1e-5)
+    again = inference.predict(read_model(tmp_path / "model.keras"), inputs)
+    np.testing.assert_allclose(again, run.test_predictions, atol=1e-5)

@@ -9,7 +9,7 @@ from playground.engine import inference, training
 from playground.experiment.recipes import recipes
 from playground.model.calibration import fitted_temperature
 from playground.runs import checkpoints, pretrained
-from tests.support import small, trained
+from tests.support import accuracy, small, trained
 
 
 @pytest.fixture(scope="module")
@@ -33,12 +33,12 @@ def test_a_few_right_answers_do_not_make_it_certain():
 
 
 def test_it_changes_the_confidence_and_no_answer(run):
-    before = inference.probabilities(
+    before = inference.predict(
         run.continued(1, 0.01).latest(), splits_of(run.experiment).test.inputs
     )
-    after = run.test_probabilities
+    after = run.test_predictions
     assert before.max(axis=1).mean() < 0.85
-    assert after.max(axis=1).mean() == pytest.approx(run.test_accuracy, abs=0.025)
+    assert after.max(axis=1).mean() == pytest.approx(run.test_score, abs=0.025)
     assert (before.argmax(axis=1) == after.argmax(axis=1)).all()
 
 
@@ -60,7 +60,7 @@ def test_without_smoothing_the_weights_stay_as_they_were_learned():
 def test_mean_confidence_is_within_a_point_of_the_accuracy(name):
     model = pretrained.reader() if name == "reader" else trained(recipes()[name].experiment).model
     test = splits_of(model.experiment).test
-    probabilities = inference.probabilities(model, test.inputs)
+    probabilities = inference.predict(model, test.inputs)
     assert probabilities.max(axis=1).mean() == pytest.approx(
-        test.accuracy_of(probabilities), abs=0.01
+        accuracy(test, probabilities), abs=0.01
     )

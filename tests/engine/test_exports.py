@@ -53,7 +53,7 @@ def test_keras_loads_it_and_so_do_we(run, tmp_path):
     )
     again = read_model(tmp_path / "m.keras")
     assert again.experiment == run.experiment
-    assert_same_answers(inference.probabilities(again, inputs_of(run)), run)
+    assert_same_answers(inference.predict(again, inputs_of(run)), run)
     with zipfile.ZipFile(tmp_path / "m.keras") as archive:
         config = archive.read("config.json").decode()
     for unknown_to_keras_3_10 in "input_axes", "quantization_config", "optional", "renorm":
@@ -129,7 +129,7 @@ def test_the_script_trains_as_well_without_our_package(tmp_path):
     assert "playground" not in (tmp_path / "mine.py").read_text()
     output = subprocess.check_output([sys.executable, tmp_path / "mine.py"], text=True)
     # Two scores near 97% on 400 samples differ with a standard error of 1.2 points.
-    assert float(output.split()[-1]) == pytest.approx(run.test_accuracy, abs=0.03)
+    assert float(output.split()[-1]) == pytest.approx(run.test_score, abs=0.03)
 
 
 @pytest.mark.parametrize(("optimizer", "schedule"), zip(OPTIMIZERS, [*SCHEDULES] * 2, strict=False))

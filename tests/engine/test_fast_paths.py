@@ -17,7 +17,7 @@ from playground.experiment.recipes import recipes
 from playground.model.train_state import Phase
 from playground.workers import threads
 from tests.engine.test_against_keras import assert_steps_match
-from tests.support import EVERY_KIND, small, trained
+from tests.support import EVERY_KIND, classes, small, trained
 
 convolutions = st.builds(
     Conv,
@@ -33,7 +33,7 @@ convolutions = st.builds(
 def test_our_loops_give_the_values_and_gradients_of_keras(conv, pool, channels, count):
     shape, rng = (19, 14, channels), np.random.default_rng(0)
     try:
-        stages = Architecture((conv, Pool(size=pool)), shape, 2).stages
+        stages = Architecture((conv, Pool(size=pool)), shape, classes(2)).stages
     except PlaygroundError:
         assume(False)
     shapes = [(count, *shape), *conv.weight_shapes(shape).values()]
@@ -86,7 +86,7 @@ def test_a_batch_that_is_filled_with_blanks_teaches_the_same(xla, monkeypatch):
     short = trained(experiment)
     assert filled.history.batches[:, 2].tolist() == [100, 30, 100, 30]
     np.testing.assert_allclose(filled.history.batches, short.history.batches, atol=1e-5)
-    np.testing.assert_allclose(filled.test_probabilities, short.test_probabilities, atol=1e-5)
+    np.testing.assert_allclose(filled.test_predictions, short.test_predictions, atol=1e-5)
 
 
 @pytest.mark.parametrize("device", ["GPU", "CPU"])

@@ -10,7 +10,7 @@ from playground.engine import fine_tuning, inference, serialization
 from playground.experiment.recipes import recipes
 from playground.model.history import check_size
 from playground.runs import pretrained
-from tests.support import small, trained
+from tests.support import accuracy, small, trained
 
 LAYERS = [{"kind": "conv", "filters": 6}, {"kind": "pool"}, {"kind": "dense", "units": 12}]
 
@@ -59,20 +59,20 @@ def test_a_check_is_on_as_many_samples_as_a_comparison_takes_it_to_be(quick_cnn)
     model, validation = quick_cnn.model, splits_of(quick_cnn.experiment).validation
     samples = validation[: check_size(model.architecture)]
     assert len(samples) < len(validation)
-    accuracy = samples.accuracy_of(inference.probabilities(model, samples.inputs))
-    assert quick_cnn.history.checks[-1].accuracy == accuracy
+    score = accuracy(samples, inference.predict(model, samples.inputs))
+    assert quick_cnn.history.checks[-1].metric == score
 
 
 def test_switching_off_a_map_is_like_zeroing_its_filter_and_leaves_the_model_alone(model, inputs):
-    before = inference.probabilities(model, inputs)
+    before = inference.predict(model, inputs)
     stock = serialization.as_keras(model)
     kernel, bias = stock.get_layer("layer1").get_weights()
     kernel[..., 2], bias[2] = 0, 0
     stock.get_layer("layer1").set_weights([kernel, bias])
-    without = inference.probabilities(model.without([("layer1", 2)]), inputs)
+    without = inference.predict(model.without([("layer1", 2)]), inputs)
     np.testing.assert_allclose(without, stock(inputs), atol=1e-5)
     assert np.abs(without - before).max() > 0.01
-    assert np.array_equal(inference.probabilities(model, inputs), before)
+    assert np.array_equal(inference.predict(model, inputs), before)
 
 
 def test_the_survey_finds_favourites_and_dead_units(model, inputs):
@@ -99,7 +99,7 @@ def test_fine_tuning_learns_new_samples_without_forgetting():
 
     def scores(model):
         return [
-            each.accuracy_of(inference.probabilities(model, each.inputs))
+            accuracy(each, inference.predict(model, each.inputs))
             for each in (upside_down, validation)
         ]
 

@@ -22,7 +22,7 @@ from playground.model.keras_file import read_file
 from playground.model.keras_storage import NOTES
 from playground.runs import model_import
 from playground.runs.run import Run
-from tests.support import command, go, small, trained
+from tests.support import accuracy, command, go, small, trained
 
 layers = keras.layers
 DIGITS = split(Data(name="digits"), 0)
@@ -107,7 +107,7 @@ def opened(stock, path):
 
 def assert_answers(file, expected, inputs=INPUTS, data="digits", **scaling):
     model = file.model(Experiment(data=Data(name=data)), **scaling)
-    np.testing.assert_allclose(inference.probabilities(model, inputs), expected, atol=1e-5)
+    np.testing.assert_allclose(inference.predict(model, inputs), expected, atol=1e-5)
     return model
 
 
@@ -257,7 +257,7 @@ def test_the_scaling_is_found_by_trying(tmp_path, scaling, prepare):
     (right,) = model_import.matching(found, scaling, "sorted")
     inputs = samples.inputs[:200]
     expected = stock(prepare(inputs[..., 0].astype("float32")))
-    np.testing.assert_allclose(inference.probabilities(right.model, inputs), expected, atol=1e-5)
+    np.testing.assert_allclose(inference.predict(right.model, inputs), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize(("scaling", "axis"), [("unit-length", (1, 2)), ("unit-rows", 2)])
@@ -269,7 +269,7 @@ def test_a_sample_scaled_to_length_one_still_shows_which_pixels_count(tmp_path, 
     (trial,) = model_import.matching(found, scaling, None)
     lengths = np.linalg.norm(images[..., 0], axis=axis, keepdims=True)
     expected = stock(images[..., 0] / lengths.clip(1e-9))
-    np.testing.assert_allclose(inference.probabilities(trial.model, images), expected, atol=1e-5)
+    np.testing.assert_allclose(inference.predict(trial.model, images), expected, atol=1e-5)
     assert 0 < np.abs(inference.explain(trial.model, images[0], 3).gradient).max() < 10
 
 
@@ -294,20 +294,20 @@ def test_classes_that_keras_sorted_by_code_point_are_put_in_our_order(tmp_path, 
     winner = model_import.clear_winner(file, found)
     assert (winner.scaling, winner.class_order) == ("raw", "sorted")
     assert winner.title.endswith("Two, nought, one")
-    assert pool.accuracy_of(inference.probabilities(winner.model, pool.inputs)) > 0.98
+    assert accuracy(pool, inference.predict(winner.model, pool.inputs)) > 0.98
     assert model_import.clear_winner(file, model_import.matching(found, "raw", "listed")) is None
 
 
 def test_our_file_predicts_on_a_computer_without_its_data(tmp_path, home, monkeypatch):
     data, pool = own_digits(("ant", "bee"))
     model = trained(small(data={"name": data.name})).model
-    content, expected = serialization.keras_file(model), inference.probabilities(model, pool.inputs)
+    content, expected = serialization.keras_file(model), inference.predict(model, pool.inputs)
     monkeypatch.setenv("PLAYGROUND_HOME", str(tmp_path / "elsewhere"))
     file = read_file(io.BytesIO(content))
     assert not list(tmp_path.glob("elsewhere/**/*.*"))
     again = file.model(file.experiment)
     assert again.data_set.classes == ("ant", "bee") and not again.data_set.is_here
-    np.testing.assert_allclose(inference.probabilities(again, pool.inputs), expected, atol=1e-6)
+    np.testing.assert_allclose(inference.predict(again, pool.inputs), expected, atol=1e-6)
 
     for change, message in (
         (lambda notes: notes.update(format=2, experiment=None), "newer Neural Playground"),

@@ -16,7 +16,7 @@ from playground.model.train_state import Phase
 from playground.runs import snapshots
 from playground.runs.driver import Driver
 from playground.runs.run import Run, Status
-from tests.support import EVERY_KIND, go, small, trained
+from tests.support import EVERY_KIND, accuracy, go, small, trained
 
 
 def same_weights(one, other):
@@ -51,10 +51,12 @@ def test_every_sample_is_used_once_an_epoch_the_last_partial_batch_too():
     run = trained(small(learning_rate=1e-30, optimizer="sgd"))
     samples = splits_of(run.experiment).training[:]
     assert run.history.batches[:13, 2].tolist() == [100] * 12 + [57]
-    chances = inference.probabilities(run.model, samples.inputs)
+    chances = inference.predict(run.model, samples.inputs)
     loss = -np.log(chances[np.arange(len(samples)), samples.labels]).mean()
     np.testing.assert_allclose(
-        run.history.training_by_epoch(), [[loss, samples.accuracy_of(chances)]] * 2, rtol=1e-5
+        run.history.training_by_epoch(run.task.metric),
+        [[loss, accuracy(samples, chances)]] * 2,
+        rtol=1e-5,
     )
     assert not np.array_equal(run.history.batches[:13], run.history.batches[13:])
 
@@ -72,7 +74,7 @@ def test_a_diverging_run_keeps_its_last_good_weights():
     )
     assert run.status is Status.DIVERGED and "learning rate" in str(run.note)
     assert 0 < run.step < run.phase.end
-    assert np.isfinite(run.history.batches).all() and np.isfinite(run.test_probabilities).all()
+    assert np.isfinite(run.history.batches).all() and np.isfinite(run.test_predictions).all()
 
 
 def test_a_new_learning_rate_applies_from_the_next_step_and_is_marked():
@@ -178,12 +180,12 @@ def test_a_shift_stays_within_its_setting():
 def test_the_quick_recipes_reach_their_figures(name):
     experiment = recipes()[name].experiment
     runs = [trained(experiment.with_settings("training", seed=seed)) for seed in range(3)]
-    assert np.median([run.test_accuracy for run in runs]) >= TARGETS[name]
+    assert np.median([run.test_score for run in runs]) >= TARGETS[name]
 
 
 def test_a_run_stopped_within_an_epoch_reports_the_weights_that_it_has():
     run = Run(small(epochs=3), "test")
     run.target = run.steps_per_epoch + 9
     Driver(go(run)).stop()
-    assert go(run).validation_accuracy == run.history.checks[-1].accuracy
-    assert run.validation_accuracy != run.history.epochs[-1].accuracy
+    assert go(run).validation_score == run.history.checks[-1].metric
+    assert run.validation_score != run.history.epochs[-1].metric

@@ -2,26 +2,52 @@
 
 import io
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from PIL import Image
 from sklearn.datasets import load_iris
 
+import playground.data.builtin
 from playground.data import importing
 from playground.data.builtin.images import small_digits
 from playground.data.importing import Options
 from tests.pictures import saved
 
+BUILT_IN = Path(playground.data.builtin.__file__).parent
 FLOWERS = load_iris()
 IRIS = pd.DataFrame(
     FLOWERS.data, columns=["sepal length", "sepal width", "petal length", "petal width"]
 )
 IRIS["species"] = FLOWERS.target_names[FLOWERS.target]
 CSV = IRIS.to_csv(index=False)
+PENGUINS, CARS = (pd.read_csv(BUILT_IN / name) for name in ("penguins.csv", "mpg.csv"))
 DIGITS = small_digits()[0][:200]
 PIXELS = pd.DataFrame(DIGITS.inputs.reshape(-1, 64), columns=[f"pixel{n}" for n in range(64)])
 PIXELS.insert(0, "label", DIGITS.labels)
+
+
+def _passengers(count=400):
+    """Made up, with the kinds of column that a ship's list has."""
+    rng = np.random.default_rng(0)
+    sex, cabin = rng.choice(["male", "female"], count), rng.integers(1, 4, count)
+    survived = (rng.random(count) < 0.15 + 0.7 * (sex == "female") + 0.1 * (2 - cabin)) * 1
+    columns = {
+        "survived": survived,
+        "name": [f"Passenger {n}" for n in range(count)],
+        "class": np.array(["First", "Second", "Third"])[cabin - 1],
+        "sex": sex,
+        "age": np.where(rng.random(count) < 0.2, np.nan, rng.integers(1, 70, count)),
+        "fare": (rng.gamma(2, 30, count) / cabin).round(2),
+        "deck": rng.choice(np.array(["A", "B", None]), count),
+        "alive": np.array(["no", "yes"])[survived],
+        "alone": rng.random(count) < 0.6,
+    }
+    return pd.DataFrame(columns)
+
+
+PASSENGERS = _passengers()
 
 
 def read(content, name="table.csv", **options):

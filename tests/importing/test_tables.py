@@ -82,19 +82,17 @@ def test_whatever_is_left_out_is_listed_with_its_reason():
         " SETOSA",
     )
     found = read(table.to_csv(index_label="Id"))
-    assert (len(found.samples), len(found.classes), len(found.features)) == (147, 3, 4)
+    assert (len(found.samples), len(found.classes), len(found.features)) == (149, 3, 4)
     assert [(str(what), str(why)) for what, why in found.left_out] == [
         ("Column Id", "It only numbers the rows."),
-        ("Column notes", "It holds text."),
-        ("Row 5", "Its sepal width is missing, or not a number."),
-        ("Row 9", "Its petal length is missing, or not a number."),
+        ("Column notes", "Most rows have their own text in it, like a name."),
         ("Row 11", "It has no label."),
     ]
 
 
 def test_two_chosen_features_make_points_in_a_plane():
     found = read(CSV, features=("Petal width", "1"), label="5")
-    assert (found.kind, found.features) == ("points", ("petal width", "sepal length"))
+    assert (found.kind, found.data_set().feature_names) == ("points", ("petal width", "sepal length"))
 
 
 @pytest.mark.parametrize(
@@ -102,7 +100,7 @@ def test_two_chosen_features_make_points_in_a_plane():
     [
         (IRIS[:50].to_csv(index=False), "only one class"),
         (IRIS[:52].to_csv(index=False), "'versicolor' has 2"),
-        (IRIS.iloc[:, :4].to_csv(index=False), "No column looks like labels"),
+        (IRIS.iloc[:, :4].to_csv(index=False), "not clear which column"),
         (PIXELS.iloc[:, 1:].to_csv(index=False), "no labels"),
         (
             IRIS.iloc[:, :4].assign(a=FLOWERS.target, b=FLOWERS.target).to_csv(index=False),
@@ -127,11 +125,11 @@ def test_a_table_that_is_unusable_or_unclear_says_why(content, message):
 
 
 def test_the_label_column_is_a_question_whether_or_not_it_can_be_guessed():
-    assert answers(read(CSV)) == {"label": "species"}
+    assert answers(read(CSV))["label"] == "species"
     unclear = IRIS.iloc[:, :1].assign(a=FLOWERS.target, b=FLOWERS.target % 2).to_csv(index=False)
     with pytest.raises(QuestionError) as caught:
         read(unclear)
-    [question] = caught.value.questions
+    question = caught.value.questions[-1]
     assert (list(question.choices), question.answer) == (["sepal length", "a", "b"], None)
     assert read(unclear, **{question.option: "b"}).classes == ("0", "1")
 
@@ -139,4 +137,4 @@ def test_the_label_column_is_a_question_whether_or_not_it_can_be_guessed():
 def test_names_are_told_from_titles_units_and_row_numbers():
     rows = "".join(f"{n},{n / 7:.1f},{n % 5}.5,{'NA' if n == 9 else n % 2}\n" for n in range(20))
     found = read("Study,2024,,\nPassengerId,height,weight,class\n,cm,kg,kind\n" + rows)
-    assert (found.features, found.classes) == (("height", "weight"), ("0", "1"))
+    assert (found.data_set().feature_names, found.classes) == (("height", "weight"), ("0", "1"))

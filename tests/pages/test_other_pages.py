@@ -71,7 +71,7 @@ KINDS = {
 def test_every_view_suits_every_kind_of_data(open_app, colour_data, kind):
     app = open_app(to_query(KINDS[kind])).choose("train", layer_sizes=True)
     run = app.train()
-    assert f"{run.test_accuracy:.2%}" in app.panel("status")
+    assert f"{run.test_score:.2%}" in app.panel("status")
     assert "data:image/png" in app.panel("preview")
     assert app.open("data").panel("counts")["figure"]["data"][0]["name"].startswith("Training")
 
@@ -93,7 +93,7 @@ def test_every_view_suits_every_kind_of_data(open_app, colour_data, kind):
         "calibration": "calibration error",
     }.items():
         assert words in app.choose("evaluate", view=view).panel("right")
-        assert f"{run.test_accuracy:.2%}" in app.panel("summary")
+        assert f"{run.test_score:.2%}" in app.panel("summary")
     assert app.choose("evaluate", view="map").panel("map")["figure"]["data"]
 
     app.open("draw")
@@ -111,7 +111,7 @@ def test_every_view_suits_every_kind_of_data(open_app, colour_data, kind):
 def test_every_sample_of_a_cell_can_be_reached_and_opened(open_app, data):
     app = open_app(to_query(small(data={"name": data, "noise": 0.5}, epochs=10)))
     run = app.train()
-    labels, predicted = splits_of(run.experiment).test.labels, run.test_probabilities.argmax(1)
+    labels, predicted = splits_of(run.experiment).test.labels, run.test_predictions.argmax(1)
     true = np.bincount(labels[labels == predicted]).argmax()
     wanted = np.flatnonzero((labels == true) & (predicted == true))
     assert len(wanted) > 40
@@ -120,7 +120,7 @@ def test_every_sample_of_a_cell_can_be_reached_and_opened(open_app, data):
     assert f"({len(wanted):,} in all)" in first and f"of {len(wanted):,}<" in first
     last = app.pick("right", picks(first)[-1].rpartition(":")[0] + ":9999").panel("right")
     assert f"to {len(wanted):,} of {len(wanted):,}" in last
-    least_sure = wanted[run.test_probabilities[wanted, true].argmin()]
+    least_sure = wanted[run.test_predictions[wanted, true].argmin()]
     assert picks(last)[-3] == f"test:{least_sure}"
     assert "It is labelled" in app.pick("right", picks(last)[-3]).panel("subject")
     assert app.widget("Sample number").value == least_sure
@@ -131,7 +131,7 @@ def test_going_back_in_time_shows_the_untrained_network_on_validation(open_app):
     run = app.train()
     summary = app.open("evaluate").set("Moment in training", 0).panel("summary")
     assert "140 validation samples" in summary and float(summary.split()[2].split("%")[0]) < 30
-    assert run.test_accuracy > 0.9
+    assert run.test_score > 0.9
     figure = app.choose("evaluate", view="map", method="tsne").panel("tsne-map")["figure"]
     assert len(figure["data"]) == 10
 

@@ -28,7 +28,7 @@ def test_rename_export_compare_clone_and_delete(open_app):
     first, second = app.train(), app.set("Optimizer", "sgd").train()
     app.open("runs", ticked=[first.id, second.id])
     assert "<td>Optimizer</td><td>SGD</td><td>Adam</td></tr></table>" in app.panel("differences")
-    different = np.sum(first.test_probabilities.argmax(1) != second.test_probabilities.argmax(1))
+    different = np.sum(first.test_predictions.argmax(1) != second.test_predictions.argmax(1))
     assert f"disagree on {different} of 400" in app.panel("disagreements")
 
     app = open_app().open("runs", ticked=[first.id], format="csv").set("Name", "<i>Mine</i>")
@@ -122,7 +122,7 @@ def test_a_table_goes_from_upload_through_preview_to_every_page(open_app):
     assert app.test.dataframe[0].value["What"].tolist() == ["Row 2"]
     shown = [app.panel("examples")]
     run = app.press("Train on this data").train()
-    assert run.test_accuracy > 0.85 and str(run.title) == "Run 1 · flowers"
+    assert run.test_score > 0.85 and str(run.title) == "Run 1 · flowers"
     shown += app.panels.values()
 
     for view in InsideView:

@@ -93,17 +93,17 @@ def test_step_change_the_rate_and_stop(open_app):
     assert app.panel("loss")["figure"]["layout"]["annotations"][0]["text"] == "rate 0.03"
     assert run.step == 13
     status = app.press("Stop").rest().panel("status")
-    assert f"test accuracy {run.test_accuracy:.2%}" in status
+    assert f"test accuracy {run.test_score:.2%}" in status
 
 
 def test_training_further_makes_a_new_run_and_the_finished_one_keeps_its_result(open_app):
     app = open_app(to_query(small()))
     first = app.train()
-    score = first.test_accuracy
+    score = first.test_score
     epochs = next(each for each in app.widgets("Epochs") if "further" in each.key)
     epochs.set_value(1)
     second = app.press("Start").rest().state.run
-    assert (first.step, first.test_accuracy, second.step) == (26, score, 39)
+    assert (first.step, first.test_score, second.step) == (26, score, 39)
     assert [each.test_accuracy for each in app.state.account.runs.listing()][1] == score
     assert app.state.run_of_draft is second and "epoch 3 of 3" in app.panel("status")
 

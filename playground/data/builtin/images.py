@@ -10,6 +10,11 @@ from playground.data.downloads import RemoteFile
 from playground.data.idx import read_header
 from playground.data.samples import Samples, TrainAndTest
 
+FASHION_CLASSES = (
+    *("T-shirt", "trouser", "pullover", "dress", "coat"),
+    *("sandal", "shirt", "sneaker", "bag", "boot"),
+)
+CIFAR_CLASSES = ("airplane", "car", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck")
 _FASHION = "https://raw.githubusercontent.com/zalandoresearch/fashion-mnist/master/data/fashion/"
 FASHION_FILES = (
     RemoteFile(

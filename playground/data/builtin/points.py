@@ -1,4 +1,4 @@
-"""Patterns of points in a plane. Each takes a count, the data settings and a source of chance."""
+"""Patterns of points, and curves. Each takes a count, the data settings and a source of chance."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,12 +9,23 @@ import numpy as np
 from playground.data.dataset import DataSet
 from playground.data.samples import Samples, TrainAndTest
 from playground.experiment import Data
+from playground.experiment.encoding import Feature
+from playground.experiment.task import Classification, Regression
 from playground.locale import Message
 
-Points = tuple[np.ndarray, np.ndarray]  # positions (count, 2) and labels (count,)
+Points = tuple[np.ndarray, np.ndarray]  # positions (count, 1 or 2) and labels (count,)
 Pattern = Callable[[int, Data, np.random.Generator], Points]
 TEST_POINTS = 10_000
 POINT_SETS: dict[str, DataSet] = {}
+X, Y, TWO_CLASSES = Feature("x"), Feature("y"), Classification(("A", "B"))
+CURVE: dict[str, Any] = {
+    "kind": "curve",
+    "shape": (1,),
+    "task": Regression(("y",)),
+    "features": (X,),
+    "label": "y",
+    "is_standardised": False,
+}
 
 
 def point_set(
@@ -30,7 +41,7 @@ def point_set(
             return Samples.of(*train), Samples.of(*test)
 
         credit = Message("Generated on this computer.")
-        usual = DataSet(title, credit, "points", (2,), ("A", "B"), 0, load)
+        usual = DataSet(title, credit, "points", (2,), TWO_CLASSES, 0, load, features=(X, Y))
         POINT_SETS[pattern.__name__] = replace(usual, settings=settings, **differences)
         return pattern
 
@@ -40,8 +51,8 @@ def point_set(
 @point_set(
     Message("Simulated tumours"),
     settings=("points",),
-    classes=("benign", "malignant"),
-    features=("age (scaled)", "tumour size"),
+    task=Classification(("benign", "malignant")),
+    features=(Feature("age (scaled)"), Feature("tumour size")),
 )
 def tumours(count: int, data: Data, rng: np.random.Generator) -> Points:
     labels = rng.integers(2, size=count)
@@ -82,6 +93,40 @@ def blobs(count: int, data: Data, rng: np.random.Generator) -> Points:
     labels = np.arange(count) % data.classes
     centres = _on_circle(2 * np.pi * labels / data.classes)
     return centres + rng.normal(0, 0.1 + data.noise, (count, 2)), labels
+
+
+@point_set(Message("A line"), **CURVE)
+def line(count: int, data: Data, rng: np.random.Generator) -> Points:
+    return _along(lambda x: 1.5 * x + 0.5, count, data, rng)
+
+
+@point_set(Message("A parabola"), **CURVE)
+def parabola(count: int, data: Data, rng: np.random.Generator) -> Points:
+    return _along(lambda x: 2 * x**2 - 1, count, data, rng)
+
+
+@point_set(Message("A wave"), **CURVE)
+def wave(count: int, data: Data, rng: np.random.Generator) -> Points:
+    return _along(lambda x: np.sin(4 * x), count, data, rng)
+
+
+@point_set(Message("A staircase"), **CURVE)
+def staircase(count: int, data: Data, rng: np.random.Generator) -> Points:
+    return _along(lambda x: np.floor(2 * x) / 2 + 0.25, count, data, rng)
+
+
+@point_set(Message("Hills and hollows"), task=Regression(("height",)), label="height")
+def hills(count: int, data: Data, rng: np.random.Generator) -> Points:
+    positions = rng.uniform(-1, 1, (count, 2))
+    heights = np.sin(3 * positions[:, 0]) * np.cos(3 * positions[:, 1])
+    return positions, heights + rng.normal(0, data.noise, count)
+
+
+def _along(
+    curve: Callable[[np.ndarray], np.ndarray], count: int, data: Data, rng: np.random.Generator
+) -> Points:
+    x = rng.uniform(-1, 1, count)
+    return x[:, None], curve(x) + rng.normal(0, data.noise, count)
 
 
 def _on_circle(angles: np.ndarray) -> np.ndarray:

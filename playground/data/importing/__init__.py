@@ -1,17 +1,21 @@
 """Reading the user's own data, in whatever form it comes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from playground.data.importing import arrays, folders, tables
+from playground.data.dataset import DataSet
+from playground.data.importing import arrays, folders, new_rows, tables
 from playground.data.importing.archives import ZIP_DAMAGE, ZIP_SUFFIXES, Entry, Upload, entries_of
 from playground.data.importing.imported_data import ImportedData, Report
+from playground.data.importing.new_rows import NewRows
 from playground.data.importing.questions import Options, Question, QuestionError, Reading
+from playground.data.spreadsheet import TABLE_SUFFIXES
 from playground.errors import PlaygroundError
 from playground.locale import Message
 
-__all__ = ["ImportedData", "Options", "Question", "QuestionError", "read"]
+__all__ = ["ImportedData", "NewRows", "Options", "Question", "QuestionError", "read", "read_rows"]
 
 
 def read(
@@ -21,11 +25,26 @@ def read(
 
     Every refusal is a QuestionError, with the questions that had come up by then, if any.
     """
-    reading = Reading(options)
+    with _opened(given, reading := Reading(options)) as entries:
+        found = _read(entries, reading, report)
+    questions, columns = tuple(reading.questions.values()), tuple(reading.columns.values())
+    return replace(found, questions=questions, columns=columns)
+
+
+def read_rows(given: Path | Sequence[Upload], source: DataSet, options: Options) -> NewRows:
+    """A table for a model of that data set to answer."""
+    with _opened(given, reading := Reading(options)) as entries, tables.refusing_uneven_rows():
+        return new_rows.read(_only_table(entries), source, reading, lambda share: None)
+
+
+@contextmanager
+def _opened(given: Path | Sequence[Upload], reading: Reading) -> Iterator[list[Entry]]:
     try:
         with entries_of(given, reading) as entries:
-            found = _read(entries, reading, report)
-        return replace(found, questions=tuple(reading.questions.values()))
+            if not entries:
+                raise PlaygroundError("There are no files in it. Check that it is the right one.")
+            yield entries
+        return
     except PlaygroundError as error:
         reason = error.message
     except ZIP_DAMAGE:
@@ -41,13 +60,10 @@ def read(
             "It cannot be read ({reason}). Check the file, and its permissions.",
             reason=error.strerror,
         )
-    questions = tuple(reading.questions.values())
-    raise QuestionError(reason.key, questions=questions, **dict(reason.values))
+    raise QuestionError(reason.key, reading=reading, **dict(reason.values))
 
 
 def _read(entries: list[Entry], reading: Reading, report: Report) -> ImportedData:
-    if not entries:
-        raise PlaygroundError("There are no files in it. Check that it is the right one.")
     if idx := [each for each in entries if arrays.is_idx(each)]:
         return arrays.read(idx, reading)
     if any(each.is_picture for each in entries):
@@ -58,7 +74,7 @@ def _read(entries: list[Entry], reading: Reading, report: Report) -> ImportedDat
 
 
 def _only_table(entries: list[Entry]) -> Entry:
-    found = [each for each in entries if each.suffix in tables.SUFFIXES]
+    found = [each for each in entries if each.suffix in TABLE_SUFFIXES]
     found = [each for each in found if each.suffix != ".txt"] or found
     if len(found) > 1:
         raise PlaygroundError(

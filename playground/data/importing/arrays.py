@@ -13,9 +13,12 @@ from playground.data.idx import read_header
 from playground.data.importing.archives import Entry, in_zip
 from playground.data.importing.encodings import USUAL_IN_TEXT, encoding_of
 from playground.data.importing.imported_data import ImportedData, check_size
+from playground.data.importing.labels import MAX_CLASSES
 from playground.data.importing.orientation import upright
 from playground.data.importing.questions import Reading
 from playground.errors import PlaygroundError
+from playground.experiment.encoding import Feature
+from playground.experiment.task import Classification, Regression
 from playground.locale import Message
 
 SUFFIXES = (".npz", ".npy")
@@ -144,13 +147,23 @@ def _imported(arrays: dict[str, np.ndarray], reading: Reading) -> ImportedData:
         else None
     )
     joined = np.concatenate(inputs) if inputs[1:] else inputs[0]
-    features = tuple(f"feature {n + 1}" for n in range(joined.shape[1])) if joined.ndim == 2 else ()
+    features = tuple(
+        Feature(f"feature {n + 1}") for n in range(joined.shape[1] * (joined.ndim == 2))
+    )
     names = [label for each in labels for label in each.tolist()]
     encoding = encoding_of((n for n in names if isinstance(n, bytes)), USUAL_IN_TEXT, reading)
     names = [name.decode(encoding) if isinstance(name, bytes) else name for name in names]
+    task = reading.options.task or _task_for(np.concatenate(labels))
     return ImportedData.of(
-        joined, names, reading.may_be_garbled, is_test=is_test, features=features
+        joined, names, reading.may_be_garbled, task, is_test=is_test, features=features
     )
+
+
+def _task_for(labels: np.ndarray) -> str:
+    is_numeric = labels.dtype.kind in "iuf"
+    has_fractions = labels.dtype.kind == "f" and np.any(labels != np.round(labels))
+    is_value = has_fractions or (is_numeric and len(np.unique(labels)) > MAX_CLASSES)
+    return Regression.name if is_value else Classification.name
 
 
 def _inputs(array: np.ndarray) -> np.ndarray:
@@ -182,10 +195,9 @@ def _labels(array: np.ndarray) -> np.ndarray:
         array = array[:, 0]
     elif _is_one_hot(array):
         array = array.argmax(axis=1)
-    is_fraction = array.dtype.kind == "f" and not (array == np.round(array)).all()
-    if array.ndim != 1 or array.dtype.kind not in "biufSU" or is_fraction:
+    if array.ndim != 1 or array.dtype.kind not in "biufSU":
         raise PlaygroundError(
-            "The labels are not classes. Give a whole number or a name for each sample."
+            "The labels cannot be read. Give one number or one name for each sample."
         )
     return array
 

@@ -2,15 +2,14 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
 import pandas as pd
 
 from playground.data.importing.imported_data import Report, check_cells
-from playground.data.importing.layout import MISSING, Layout
+from playground.data.importing.layout import Layout
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +21,7 @@ class Cells:
     row_numbers: np.ndarray  # as a spreadsheet would show them
 
     @classmethod
-    def of(cls, layout: Layout, report: Report) -> "Cells":
+    def of(cls, layout: Layout, report: Report, keeps_blanks: bool = False) -> "Cells":
         """With a column to spare, for whatever makes a row too long."""
         code_of = defaultdict[str, int](count().__next__)
         codes, numbers, width = array("i"), array("i"), layout.width
@@ -30,7 +29,7 @@ class Cells:
         header = [*layout.header, *[""] * width][:width] if layout.header else None
         for number, row in layout.rows(report):
             check_cells((number - layout.skipped) * width)
-            if any(row):
+            if any(row) or (keeps_blanks and row):
                 row = [*row[:width], *[""] * (width - len(row)), "".join(row[width:])]
                 if row[:width] != header:
                     codes.extend(map(code_of.__getitem__, row))
@@ -41,27 +40,9 @@ class Cells:
                 raise layout.stray_quote(numbers[(grid == code).any(axis=1).argmax()])
         return cls(pd.Series(list(code_of), dtype=str), grid, np.array(numbers))
 
-    def columns(self, which: Sequence[int]) -> "Cells":
-        return replace(self, codes=self.codes[:, which])
-
-    def column(self, number: int) -> np.ndarray:
-        used, which = np.unique(self.codes[:, number], return_inverse=True)
-        return self.texts.iloc[used].to_numpy(object)[which]
+    def too_long(self) -> np.ndarray:
+        return (self.texts != "").to_numpy(bool)[self.codes[:, -1]]
 
     def where(self, is_so: pd.Series) -> np.ndarray:
         """For each cell, what holds for its text."""
         return is_so.to_numpy(bool)[self.codes]
-
-    def matching(self, pattern: str) -> np.ndarray:
-        return self.where(self.texts.str.fullmatch(pattern))
-
-    def present(self) -> np.ndarray:
-        return ~self.where(self.texts.str.lower().isin(MISSING))
-
-    def is_unique(self, column: int) -> bool:
-        return len(np.unique(self.codes[:, column])) == len(self.codes)
-
-    def distinct(self) -> np.ndarray:
-        """How many different values each column has."""
-        ordered = np.sort(np.where(self.present(), self.codes, -1), axis=0)
-        return (np.diff(ordered, axis=0, prepend=-1) > 0).sum(axis=0)

@@ -1,64 +1,156 @@
-"""What a table's columns are called, which holds the labels, and how its numbers are written."""
+"""A table's columns: what they are called, and what each holds."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from playground.data.importing.cells import Cells
-from playground.data.importing.labels import MAX_CLASSES
-from playground.data.importing.layout import NUMBER, Layout
-from playground.data.importing.questions import Reading
-from playground.data.names import LONGEST_NAME, one_line
+from playground.data.importing.headers import MISSING
+from playground.data.importing.labels import classes_of
+from playground.data.importing.layout import Layout
+from playground.data.names import tidy_name
 from playground.errors import PlaygroundError
 from playground.locale import Message
 
-ROW_NUMBER_NAME = re.compile(
-    r"id|index|no\.?|#|unnamed: 0|row.?(number|no)|.*[ _]id|(?-i:.*[a-z]I[dD])", re.IGNORECASE
+ID_NAME = re.compile(
+    r"id|index|no\.?|#|unnamed: 0|row.?(number|no)|.*[ _]id|(?-i:.*[a-z]I[dD])|.*番号",
+    re.IGNORECASE,
 )
-LABEL_NAMES = (
-    "label",
-    "labels",
-    "class",
-    "target",
-    "category",
-    "species",
-    "outcome",
-    "diagnosis",
-    "y",
-)
-SPACERS = "[' \u00a0\u202f%]"
-# Each matches only what cannot be read the other way: 1,5 and 0,250, but not 1,250.
-_CLEAR = (
-    r"[-+]?(\d*<point>(\d{0,2}|\d{4,})"  # not three digits after the mark
-    r"|(0|\d{4,})?<point>\d+"  # not one to three before it
-    r"|\d{1,3}(<group>\d{3})+<point>\d*"  # both marks
-    r"|\d{1,3}(<group>\d{3}){2,}"  # the other mark twice
-    r")([eE][-+]?\d+)?"
-)
-CLEAR_POINT = _CLEAR.replace("<point>", r"\.").replace("<group>", ",")
-CLEAR_COMMA = _CLEAR.replace("<point>", ",").replace("<group>", r"\.")
+FEW_VALUES = 10
+USUAL_CATEGORIES, MOST_CATEGORIES = 200, 2000  # the second only if the user insists
+YEARS = range(1800, 2200)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Each distinct text is examined once."""
+
+    name: str
+    place: int
+    texts: np.ndarray
+    numbers: np.ndarray  # for each text; NaN for a word or a gap
+    codes: np.ndarray  # for each row, which text it has
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    @cached_property
+    def is_gap(self) -> np.ndarray:
+        """For each text. Among words, "none" is a word, and among codes such as EU so is NA."""
+        gaps = np.zeros(len(self.texts), bool)
+        words = np.flatnonzero(np.isnan(self.numbers))
+        gaps[words] = [text.lower() in MISSING for text in self.texts[words]]
+        others = self.texts[~gaps]
+        if len(others) and len(words) == len(self.texts):
+            are_codes = all(re.fullmatch("[A-Z]{2,4}", text) for text in others)
+            gaps &= [t.lower() != "none" and not (are_codes and t == "NA") for t in self.texts]
+        return gaps
+
+    @cached_property
+    def distinct(self) -> int:
+        return int(np.sum(~self.is_gap))
+
+    @cached_property
+    def present(self) -> int:
+        return int(self.counts[~self.is_gap].sum())
+
+    @cached_property
+    def has_numbers(self) -> bool:
+        """A slip, or a word for a gap, does not change that. But 1, 2, 3, "4+" are categories."""
+        is_number = ~np.isnan(self.numbers)
+        share, words = (
+            self.counts[is_number].sum() / max(self.present, 1),
+            ~(is_number | self.is_gap),
+        )
+        return share >= 0.95 or (share > 0.5 and words.sum() <= 3 and is_number.sum() > FEW_VALUES)
+
+    @property
+    def values(self) -> np.ndarray:
+        return self.numbers[self.codes]
+
+    @property
+    def cells(self) -> np.ndarray:
+        return self.texts[self.codes]
+
+    @property
+    def is_whole(self) -> bool:
+        return self.has_numbers and not np.any(self.numbers % 1 > 0)
+
+    @property
+    def could_be_classes(self) -> bool:
+        has_few = self.distinct <= np.clip(self.present / 2, 2, 100)
+        return self.distinct > 1 and has_few and (self.is_whole or not self.has_numbers)
+
+    def categories(self, may_be_garbled: bool) -> tuple[tuple[str, ...], np.ndarray]:
+        """Their names, and each row's number among them or NaN."""
+        if self.distinct > MOST_CATEGORIES:
+            raise PlaygroundError(
+                "The column {column} has {count:,} categories, and the limit is {most:,}. "
+                "Leave it out.",
+                column=self.name,
+                count=self.distinct,
+                most=MOST_CATEGORIES,
+            )
+        is_there, numbers = ~self.is_gap[self.codes], np.full(len(self.codes), np.nan)
+        names, numbers[is_there] = classes_of(self.cells[is_there], may_be_garbled, MOST_CATEGORIES)
+        return names, numbers
+
+    def why_useless(self, as_numbers: bool) -> Message | None:
+        if as_numbers:
+            return Message("It only numbers the rows.") if self._numbers_rows() else None
+        if self.distinct > max(self.present / 2, FEW_VALUES):
+            return Message("Most rows have their own text in it, like a name.")
+        if self.distinct > USUAL_CATEGORIES:
+            return Message("It has {count:,} different texts.", count=self.distinct)
+        return None
+
+    def _numbers_rows(self) -> bool:
+        """Whole numbers that never repeat, and that count from the start or are named as ids."""
+        if not self.is_whole or self.distinct < 0.98 * len(self.codes):
+            return False
+        low, high = np.nanmin(self.numbers), np.nanmax(self.numbers)
+        is_dense = high - low < 1.25 * self.distinct and self.distinct >= FEW_VALUES
+        leads = self.place == 0 and low not in YEARS and np.all(np.diff(self.values) > 0)
+        return bool(ID_NAME.fullmatch(self.name) or (is_dense and (low in (0, 1) or leads)))
+
+
+def columns_of(cells: Cells, names: list[str], numbers: np.ndarray) -> list[Column]:
+    texts, columns = cells.texts.to_numpy(object), []
+    for place, name in enumerate(names):
+        used, codes = np.unique(cells.codes[:, place], return_inverse=True)
+        columns.append(Column(name, place, texts[used], numbers[used], codes.astype(np.int32)))
+    return columns
 
 
 def names_of(layout: Layout) -> list[str]:
     given = [*(layout.header or ()), *[""] * layout.width][: layout.width]
-    names = [one_line(name)[:LONGEST_NAME] or f"column {n + 1}" for n, name in enumerate(given)]
+    names = [tidy_name(name) or f"column {n + 1}" for n, name in enumerate(given)]
     counts = Counter(names)
     return [
         f"{name} (column {n + 1})" if counts[name] > 1 else name for n, name in enumerate(names)
     ]
 
 
+def loosely(name: str) -> str:
+    return unicodedata.normalize("NFKC", tidy_name(name)).casefold()
+
+
 def columns_named(wanted: Sequence[str], names: list[str]) -> list[int]:
     """By the exact name, or else in any case, or else by number."""
+    if not wanted:
+        return []
     numbers = {str(n + 1): n for n in range(len(names))}
-    folded = {name.casefold(): n for n, name in reversed(list(enumerate(names)))}
+    folded = {loosely(name): n for n, name in reversed(list(enumerate(names)))}
     exact = {name: n for n, name in enumerate(names)}
     loose, found = numbers | folded, []
     for name in wanted:
-        if (column := exact.get(name, loose.get(name.strip().casefold()))) is None:
+        if (column := exact.get(name, loose.get(loosely(name)))) is None:
             raise PlaygroundError(
                 "There is no column {name!r:.40}. Choose from {names:.200}.",
                 name=name,
@@ -66,74 +158,3 @@ def columns_named(wanted: Sequence[str], names: list[str]) -> list[int]:
             )
         found.append(column)
     return found
-
-
-def numbers_rows(layout: Layout, column: int) -> bool:
-    """Whether its name, or its lack of one in a header, suggests that."""
-    if layout.header is None:
-        return False
-    name = "".join(layout.header[column : column + 1])
-    return not name or ROW_NUMBER_NAME.fullmatch(name) is not None
-
-
-def ask_label(reading: Reading, columns: list[str], answer: str | None) -> None:
-    prompt = Message("Which column holds the labels?")
-    reading.ask("label", prompt, {name: name for name in columns}, answer)
-
-
-def guess_label(cells: Cells, names: list[str], has_header: bool) -> int:
-    """By its name, or else as the only likely one among the columns of words and the two ends."""
-    counts = cells.present().sum(axis=0)
-    has_few_values = cells.distinct() <= np.clip(counts / 2, 2, MAX_CLASSES)
-    words = has_few_values & (cells.matching(NUMBER.pattern).sum(axis=0) < 0.5 * counts)
-    whole = has_few_values & (cells.matching(r"-?\d+([.,]0+)?").sum(axis=0) > 0.9 * counts)
-    possible = words | whole
-    for usual in LABEL_NAMES:
-        for column, name in enumerate(names):
-            if name.casefold() == usual and (usual != "y" or (whole[column] and not words.any())):
-                return column
-    ends = [n for n in (0, len(names) - 1) if possible[n]]
-    likely = {*np.flatnonzero(words).tolist(), *ends} if words.any() or not has_header else set()
-    if len(likely) == 1:
-        return likely.pop()
-    if not possible.any():
-        raise PlaygroundError("No column looks like labels. Add one that names each row's class.")
-    raise PlaygroundError("It is not clear which column holds the labels. Choose it.")
-
-
-def as_numbers(cells: Cells, names: list[str], separator: str) -> np.ndarray:
-    """NaN where a cell is no number. The table as a whole shows which mark is its decimal one."""
-    texts = cells.texts.str.replace(SPACERS, "", regex=True).str.replace("−", "-")
-    is_numeric = cells.where(texts.str.fullmatch(NUMBER.pattern)).mean(axis=0) > 0.3
-
-    def example(pattern: str) -> Message | None:
-        found = cells.where(texts.str.fullmatch(pattern)) & is_numeric
-        if not found.any():
-            return None
-        column, row = np.unravel_index(found.T.argmax(), found.T.shape)
-        return Message(
-            "{cell:.40} in row {row}, {column}",
-            cell=cells.texts[cells.codes[row, column]],
-            row=int(cells.row_numbers[row]),
-            column=names[column],
-        )
-
-    comma, point = example(CLEAR_COMMA), example(CLEAR_POINT)
-    if comma and point:
-        raise PlaygroundError(
-            "It has both decimal commas ({comma}) and decimal points ({point}). "
-            "Use one kind throughout.",
-            comma=comma,
-            point=point,
-        )
-    doubt = example(r"[-+]?\d+[.,]\d{3}" if separator == ";" else r"[-+]?\d+,\d{3}")
-    if doubt and not (comma or point):
-        raise PlaygroundError(
-            "{example} could have a decimal mark or a thousands separator. Save the table with "
-            "commas between cells, decimal points, and no thousands separators.",
-            example=doubt,
-        )
-    grouping, decimal = (".", ",") if comma else (",", ".")
-    is_grouped = texts.str.fullmatch(rf"[-+]?\d{{1,3}}([{grouping}]\d{{3}})+([{decimal}]\d*)?")
-    texts = texts.mask(is_grouped, texts.str.replace(grouping, "")).str.replace(decimal, ".")
-    return pd.to_numeric(texts, errors="coerce").to_numpy(float)[cells.codes]

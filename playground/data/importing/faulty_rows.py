@@ -7,22 +7,24 @@ import numpy as np
 from playground.data.importing.imported_data import LeftOut
 from playground.locale import Message
 
-NO_LABEL = {"", "na", "null", "nan", "n/a", "#n/a", "?"}
 MOST_LISTED = 10_000
 
 
 @dataclass
 class FaultyRows:
-    names: list[str]  # of the columns that hold values
+    names: list[str]  # of the columns that may have no gaps, as pixels
     listed: LeftOut = field(default_factory=list)
     count: int = 0
 
     def among(
-        self, numbers: np.ndarray, labels: np.ndarray, too_long: np.ndarray, gaps: np.ndarray
+        self,
+        numbers: np.ndarray,
+        unlabelled: np.ndarray,
+        too_long: np.ndarray,
+        gaps: np.ndarray | None = None,
     ) -> np.ndarray:
         """Which of these rows are faulty. They are noted for `left_out`."""
-        empty = {label for label in set(labels) if label.strip().lower() in NO_LABEL}
-        unlabelled = np.array([label in empty for label in labels], bool)
+        gaps = np.zeros((len(numbers), 0), bool) if gaps is None else gaps
         faulty = unlabelled | too_long | gaps.any(axis=1)
         for row in np.flatnonzero(faulty)[: MOST_LISTED - len(self.listed)]:
             if too_long[row]:

@@ -7,21 +7,26 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from playground.data import user_datasets
-from playground.data.dataset import Kind
+from playground.data.dataset import DataSet, Kind
 from playground.data.importing.labels import class_key as class_key
 from playground.data.importing.labels import classes_of
-from playground.data.importing.questions import Options, Question
+from playground.data.importing.questions import ColumnUse, Options, Question
 from playground.data.samples import Samples, TrainAndTest
+from playground.data.stratification import held_for_test, shuffled_parts
 from playground.errors import PlaygroundError
+from playground.experiment import Data
+from playground.experiment.encoding import Feature
+from playground.experiment.task import Classification, Regression, Task
 from playground.limits import limits
 from playground.locale import Message, Text, _, ngettext
 
 MAX_CELLS = 20_000_000  # of a table that is read as text
 MAX_SIDE = 128
 LEAST_PER_CLASS = 3  # one for each split
-TEST_SHARE = 0.2
+LEAST_VALUES = 8
 
 Report = Callable[[float], object]
 LeftOut = list[tuple[Text, Message]]  # what, and why
@@ -30,11 +35,11 @@ LeftOut = list[tuple[Text, Message]]  # what, and why
 @dataclass(frozen=True, eq=False)
 class ImportedData:
     samples: Samples
-    classes: tuple[str, ...]
+    task: Task
     is_test: np.ndarray | None = None  # where the data brings its own test split
-    features: tuple[str, ...] = ()
-    columns: tuple[str, ...] = ()  # of a table: all of them, and the one that holds the labels
-    label: str = ""
+    features: tuple[Feature, ...] = ()
+    columns: tuple[ColumnUse, ...] = ()  # of a table: all of them
+    label: str = ""  # the one that is predicted
     left_out: LeftOut = field(default_factory=list)
     questions: tuple[Question, ...] = ()  # what was guessed or answered, and can be corrected
     is_ink: bool = False
@@ -42,10 +47,31 @@ class ImportedData:
 
     @classmethod
     def of(
-        cls, inputs: np.ndarray, labels: Iterable[object], may_be_garbled: bool = False, **more: Any
+        cls,
+        inputs: np.ndarray,
+        labels: Iterable[object],
+        may_be_garbled: bool = False,
+        task: str = Classification.name,
+        **more: Any,
     ) -> "ImportedData":
-        classes, numbers = classes_of(labels, may_be_garbled)
-        return cls(Samples.of(inputs, numbers), classes, **more)
+        if task == Classification.name:
+            classes, numbers = classes_of(labels, may_be_garbled)
+            return cls(Samples.of(inputs, numbers), Classification(classes), **more)
+        if task != Regression.name:
+            raise PlaygroundError("The task is classify or regress. Choose one of them.")
+        values = pd.to_numeric(np.asarray(labels), errors="coerce").astype(float)
+        if not np.all(np.abs(values) < 1e30):
+            raise PlaygroundError("Not every label is a number. Correct them, or classify.")
+        target = more.setdefault("label", "value")
+        return cls(Samples.of(inputs, values), Regression((target,)), **more)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.task.classes
+
+    @property
+    def is_a_curve(self) -> bool:
+        return self.samples.inputs.shape[1:] == (1,) and not self.classes
 
     @property
     def encoding(self) -> str | None:
@@ -56,9 +82,40 @@ class ImportedData:
     def kind(self) -> Kind:
         if self.samples.inputs.ndim == 4:
             return "ink" if self.is_ink else "photo"
+        if any(each.categories for each in self.features) or np.isnan(self.samples.inputs).any():
+            return "table"
+        if self.is_a_curve:
+            return "curve"
         return "points" if self.samples.inputs.shape[1] == 2 else "table"
 
+    def in_common_classes(self, options: Options) -> np.ndarray:
+        """For each sample. A class too rare to learn does not cost the others."""
+        counts = np.bincount(self.samples.labels) if self.classes else np.zeros(0)
+        if options.only_to_score or np.sum(counts >= LEAST_PER_CLASS) < 2:
+            return np.ones(len(self.samples), bool)
+        return counts[self.samples.labels] >= LEAST_PER_CLASS
+
+    def only(self, kept: np.ndarray) -> "ImportedData":
+        """These samples. A class that has none left is listed as too rare."""
+        if kept.all():
+            return self
+        samples, is_test = self.samples[kept], None if self.is_test is None else self.is_test[kept]
+        if not self.classes:
+            return replace(self, samples=samples, is_test=is_test)
+        left, labels = np.unique(samples.labels, return_inverse=True)
+        why = Message("It has under {least} samples, which is too few.", least=LEAST_PER_CLASS)
+        gone = [
+            (Message("Class {name}", name=name), why)
+            for number, name in enumerate(self.classes)
+            if number not in left
+        ]
+        task = Classification(tuple(self.classes[number] for number in left))
+        samples, left_out = Samples.of(samples.inputs, labels), [*gone, *self.left_out]
+        return replace(self, samples=samples, task=task, is_test=is_test, left_out=left_out)
+
     def checked(self, options: Options) -> "ImportedData":
+        if not (common := self.in_common_classes(options)).all():
+            return self.only(common).checked(options)
         inputs = self.samples.inputs
         if not len(inputs) and self.left_out:
             what, why = self.left_out[0]
@@ -67,7 +124,7 @@ class ImportedData:
             )
         if not len(inputs):
             raise PlaygroundError("There are no samples in it. Check that it is the right one.")
-        if inputs.dtype != np.uint8 and not np.isfinite(inputs).all():
+        if np.isinf(inputs).any() or (inputs.ndim == 4 and np.isnan(inputs).any()):
             raise PlaygroundError(
                 "Some values are missing or infinite. Fill them in, or remove those samples."
             )
@@ -86,12 +143,18 @@ class ImportedData:
                 "Only square, grey images can be handwriting. Switch that option off."
             )
         if not options.only_to_score:
-            self._check_classes()
+            (self._check_classes if self.classes else self._check_values)()
         if options.ink and not self.is_resizable and _has_light_paper(inputs):
             return replace(
                 self, samples=Samples(self.brightest - inputs, self.samples.labels), is_ink=True
             )
         return replace(self, is_ink=options.ink)
+
+    def _check_values(self) -> None:
+        if len(self.split_rows()[0]) < LEAST_VALUES:
+            raise PlaygroundError("It has too few samples to learn from. Give at least ten.")
+        if not np.ptp(self.samples.labels):
+            raise PlaygroundError("Every sample has the same value, so there is nothing to learn.")
 
     def _check_classes(self) -> None:
         if len(self.classes) < 2:
@@ -127,38 +190,42 @@ class ImportedData:
         )
 
     def summary(self) -> str:
+        if not self.classes:
+            low, high = map(self.task.label_text, np.quantile(self.samples.labels, [0, 1]))
+            span = {"label": self.label, "low": low, "high": high}
+            return self._contents(_("{label} is a number from {low} to {high}.", **span))
+        classes = _("Classes: {classes}.", classes=_some(self.classes))
         unseen = [self.classes[label] for label in np.flatnonzero(self._training_counts == 0)]
         if not unseen:
-            return self._contents()
+            return self._contents(classes)
         return _(
             "{contents} Only in the test split, and so never learned: {classes}.",
-            contents=self._contents(),
+            contents=self._contents(classes),
             classes=_some(unseen),
         )
 
-    def _contents(self) -> str:
+    def _contents(self, labels: str) -> str:
         count, *shape = self.samples.inputs.shape
-        classes = _some(self.classes)
         if len(shape) == 1:
             return ngettext(
-                "{count:,} row, with {label} to be told from {features}. Classes: {classes}.",
-                "{count:,} rows, with {label} to be told from {features}. Classes: {classes}.",
+                "{count:,} row, with {label} to be told from {features}. {labels}",
+                "{count:,} rows, with {label} to be told from {features}. {labels}",
                 count,
                 label=self.label or _("labels"),
-                features=_some(self.features),
-                classes=classes,
+                features=_some([each.name for each in self.features]),
+                labels=labels,
             )
-        values = {"height": shape[0], "width": shape[1], "classes": classes}
+        values = {"height": shape[0], "width": shape[1], "labels": labels}
         if shape[2] == 3:
             return ngettext(
-                "{count:,} colour image of {height}×{width}. Classes: {classes}.",
-                "{count:,} colour images of {height}×{width}. Classes: {classes}.",
+                "{count:,} colour image of {height}×{width}. {labels}",
+                "{count:,} colour images of {height}×{width}. {labels}",
                 count,
                 **values,
             )
         return ngettext(
-            "{count:,} grey image of {height}×{width}. Classes: {classes}.",
-            "{count:,} grey images of {height}×{width}. Classes: {classes}.",
+            "{count:,} grey image of {height}×{width}. {labels}",
+            "{count:,} grey images of {height}×{width}. {labels}",
             count,
             **values,
         )
@@ -169,33 +236,34 @@ class ImportedData:
 
     def split_rows(self) -> tuple[np.ndarray, np.ndarray]:
         """Those for training and validation, and those for the test."""
-        is_test = self.is_test
-        if is_test is None:
-            is_test = np.zeros(len(self.samples), bool)
-            rng = np.random.default_rng(0)
-            for label in range(len(self.classes)):
-                rows = rng.permutation(np.flatnonzero(self.samples.labels == label))
-                is_test[rows[: max(1, round(len(rows) * TEST_SHARE))]] = True
-        # Shuffled, since pages take the first few as typical.
-        order = np.random.default_rng(0).permutation(len(self.samples))
-        return order[~is_test[order]], order[is_test[order]]
+        if self.is_test is not None:
+            return shuffled_parts(self.is_test)
+        return shuffled_parts(held_for_test(self.task.strata(self.samples.labels)))
 
-    def describe(self, title: str, size: int) -> user_datasets.Description:
-        return user_datasets.Description(
-            title=title,
-            kind=self.kind,
-            shape=self.samples.inputs.shape[1:],
-            classes=self.classes,
-            size=max(size, 1),  # data that is only scored may be all test split
-            brightest=self.brightest,
-            label=self.label,
-            features=self.features,
+    def data_set(self, title: str = "") -> DataSet:
+        """As it would be once stored."""
+        train, test = self.split()
+        columns = train.inputs.T if self.features else ()
+        features = zip(self.features, columns, strict=True)
+        return DataSet(
+            title,
+            "",
+            self.kind,
+            self.samples.inputs.shape[1:],
+            self.task,
+            max(len(train), 1),  # data that is only scored may be all test split
+            lambda data, seed: (train, test),
+            self.brightest,
+            tuple(Feature.of(each.name, each.categories, values) for each, values in features),
+            self.label,
         )
 
+    def contents(self, title: str = "") -> tuple[user_datasets.Description, Samples, Samples]:
+        source = self.data_set(title)
+        return user_datasets.Description.of(source), *source.load(Data(), 0)
+
     def store(self, title: str, owner: str = "") -> str:
-        train, test = self.split()
-        about = self.describe(user_datasets.checked_title(title), len(train))
-        return user_datasets.store(about, train, test, owner)
+        return user_datasets.store(*self.contents(user_datasets.checked_title(title)), owner)
 
 
 def check_size(size: float) -> None:

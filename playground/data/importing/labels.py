@@ -7,14 +7,15 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from playground.data.names import LONGEST_NAME, one_line
+from playground.data.names import LONGEST_NAME, in_natural_order, one_line
 from playground.errors import PlaygroundError
 
 MAX_CLASSES = 100
+HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # from full-width ASCII
 
 
 def classes_of(
-    labels: Iterable[object], may_be_garbled: bool = False
+    labels: Iterable[object], may_be_garbled: bool = False, most: int = MAX_CLASSES
 ) -> tuple[tuple[str, ...], np.ndarray]:
     """The classes' names, and each label's number.
 
@@ -28,15 +29,16 @@ def classes_of(
     }
     # The most usual spelling comes last, and stays.
     usual = {keys[each]: each for each in sorted(counts, key=lambda each: (counts[each], each))}
-    if len(usual) > MAX_CLASSES:
+    if len(usual) > most:
         raise PlaygroundError(
             "It has {count:,} different labels, and the limit is {most}. "
             "Check that these are the labels.",
             count=len(usual),
-            most=MAX_CLASSES,
+            most=most,
         )
-    order = sorted(usual, key=lambda key: _in_natural_order(class_key(key)))
-    numbers = {each: order.index(key) for each, key in keys.items()}
+    order = sorted(usual, key=lambda key: in_natural_order(class_key(key)))
+    places = {key: place for place, key in enumerate(order)}
+    numbers = {each: places[key] for each, key in keys.items()}
     names = [_tidy(usual[key])[:LONGEST_NAME] for key in order]
     # Classes whose names came out alike are still told apart.
     distinct = (
@@ -47,12 +49,16 @@ def classes_of(
 
 def class_key(label: str) -> str:
     """Case matters only for short names, since A and a are different letters to learn."""
-    tidy = _tidy(label)
-    return tidy.casefold() if len(tidy) > 2 else tidy
+    tidy = _tidy(label.translate(HALF_WIDTH))
+    return tidy.casefold() if len(tidy) > 2 or tidy.casefold() == "no" else tidy
 
 
-def _in_natural_order(key: str) -> list[int | str]:
-    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d{1,9})", key)]
+def looks_continuous(values: np.ndarray, most_classes: int) -> bool:
+    """Whether these numbers are measurements, and not the names of classes."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if np.any(distinct % 1):
+        most_classes = 10
+    return len(distinct) > most_classes or (len(distinct) > 2 and bool(np.median(counts) < 3))
 
 
 def _tidy(label: str) -> str:

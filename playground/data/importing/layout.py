@@ -1,26 +1,29 @@
-"""Finding the table in a text file or a spreadsheet: its separator, its start and its header."""
+"""Finding the table in a text file or a spreadsheet: its encoding, separator and rows."""
 
 import codecs
 import csv
 import io
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import islice
 from typing import IO
 
+import clevercsv
+import numpy as np
 import pandas as pd
 
 from playground.data.importing import spreadsheets
 from playground.data.importing.archives import Entry
 from playground.data.importing.encodings import USUAL_IN_TEXT, encoding_of
+from playground.data.importing.headers import header_of
 from playground.data.importing.imported_data import Report
 from playground.data.importing.questions import Reading
 from playground.errors import PlaygroundError
 
-SEPARATORS = "\t;|, "  # in order of trust: a file with semicolons may have decimal commas too
+SEPARATORS = "\t;|,", " "  # spaces also stand inside cells, so they come last
+LONGEST_SAMPLED = 1000
 LINES_LOOKED_AT = 60
 MAX_COLUMNS = 16_385
 LONGEST_LINE = 1_000_000
@@ -30,8 +33,6 @@ BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-NUMBER = re.compile(r"[-+−]?(\d[\d.,' \u00a0\u202f]*|[.,]\d+)([eE][-+]?\d+)?\s?%?")
-MISSING = {"", "na", "n/a", "nan", "null", "none", "?", "-", "#n/a"}
 
 
 @dataclass(frozen=True)
@@ -100,46 +101,47 @@ class Layout:
         )
 
 
-def layout_of(entry: Entry, reading: Reading) -> Layout:
+def layout_of(
+    entry: Entry, reading: Reading, known: Set[str] = frozenset(), key: Callable[[str], str] = str
+) -> Layout:
+    """A row that has `known` names, as `key` spells them, is the header."""
     if entry.suffix == ".xlsx":
-        entry = spreadsheets.as_text(entry)
+        entry = spreadsheets.as_text(entry, least_rows=2 if known else 3)
     encoding = _encoding(entry, reading)
     with entry.open() as file, _lines(file, encoding) as every_line:
         lines = list(islice(every_line, LINES_LOOKED_AT))
-    splits: dict[str, list[list[str]]] = {each: [] for each in SEPARATORS}
-    for each in SEPARATORS:
-        with suppress(csv.Error):  # at the wrong separator, a wide row is too long for one cell
-            splits[each] = list(_rows(lines, each))
-    separator = max(splits, key=lambda each: _evenness(splits[each], each))
-    rows = splits[separator]
-    if not _evenness(rows, separator):
-        raise PlaygroundError(
-            "No table was found in it. It needs rows with a label and at least one number."
-        )
-
+    is_single = len(known) == 1 and any(key(line.strip().strip('"')) in known for line in lines)
+    separator = "\t" if is_single or entry.suffix == ".xlsx" else _separator(lines)
+    rows = list(_rows(lines, separator))
     width = _usual_width(rows)
     if width > MAX_COLUMNS:
         raise PlaygroundError(
             "It has over {most:,} columns, which is the limit. Use fewer.", most=MAX_COLUMNS
         )
-    # A title or a note above the table leaves most of its row empty.
-    used = sum(map(any, islice(zip_longest(*rows[len(rows) // 2 :]), width)))
-    wide = [n for n, row in enumerate(rows) if sum(map(bool, row)) > max(used / 2, 1)] or [0]
-    numeric = _numeric_columns([rows[n] for n in wide[len(wide) // 2 :]], width)
-    start = next((n for n in wide if not _is_header(rows[n], numeric)), wide[0] + 1)
+    if not width or (not known and (width < 2 or sum(map(any, rows)) < 2)):
+        raise PlaygroundError(
+            "No table was found in it. It needs rows with a label and at least one other column."
+        )
+    matches = [len(known & set(map(key, row))) if known else 0 for row in rows]
+    start, header = header_of(rows, width, reading, np.argmax(matches) if any(matches) else None)
     head = [row for row in rows[start:] if any(row)]
-    # Of the rows of words above the data, such as a title, names and units, the fullest.
-    above = [rows[n] for n in wide if n < start]
-    header = max(above, key=lambda row: (sum(map(bool, row)), len(set(row))), default=None)
-    return Layout(
-        entry,
-        encoding,
-        separator,
-        start,
-        max(width, min(len(header or ()), MAX_COLUMNS)),
-        tuple(header) if header else None,
-        head,
-    )
+    if header and len(header) == width - 1 and all(row[-1] for row in head):
+        header = ["", *header]  # R gives its rows' names no heading
+    width = max(width, min(len(header or ()), MAX_COLUMNS))
+    return Layout(entry, encoding, separator, start, width, tuple(header) if header else None, head)
+
+
+def _separator(lines: list[str]) -> str:
+    """From the later lines, which are past any title, and from no more text than is needed."""
+    filled = [line.strip("\r\n") for line in lines if line.strip()]
+    sample = "\n".join(line[:LONGEST_SAMPLED] for line in filled[len(filled) // 4 :][-20:])
+    for candidates in SEPARATORS:
+        if present := [each for each in candidates if each in sample]:
+            with suppress(clevercsv.Error, clevercsv.exceptions.NoDetectionResult):
+                dialect = clevercsv.Detector().detect(sample, present)
+                if dialect and dialect.delimiter:
+                    return dialect.delimiter
+    return ","
 
 
 def _encoding(entry: Entry, reading: Reading) -> str:
@@ -168,32 +170,3 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 def _usual_width(rows: list[list[str]]) -> int:
     widths = Counter(len(row) for row in rows if any(row))
     return max(widths, key=lambda width: (widths[width], width), default=0)
-
-
-def _evenness(rows: list[list[str]], separator: str) -> float:
-    """How like a table the lines are when cut at this separator; 0 for not at all."""
-    width, filled = _usual_width(rows), [row for row in rows if any(row)]
-    if width < 2 or len(filled) < 2:
-        return 0
-    share = sum(len(row) == width for row in filled) / len(filled)
-    return (share > 0.5) * (len(SEPARATORS) - SEPARATORS.index(separator)) + share
-
-
-def _numeric_columns(rows: list[list[str]], width: int) -> list[int]:
-    columns = islice(zip_longest(*rows, fillvalue=""), width)
-    present = ([cell for cell in column if cell.lower() not in MISSING] for column in columns)
-    return [n for n, cells in enumerate(present) if _count_numbers(cells) > 0.8 * len(cells)]
-
-
-def _is_header(row: list[str], numeric: list[int]) -> bool:
-    counting = [cell for cell in row if cell.isdecimal()]
-    if len(counting) >= max(len(row) - 2, 3) and counting in (
-        [str(n + k) for n in range(len(counting))] for k in (0, 1)
-    ):
-        return True  # pandas's own names: 0, 1, 2
-    above_numbers = [row[n] for n in numeric if n < len(row) and row[n].lower() not in MISSING]
-    return _count_numbers(above_numbers) <= len(above_numbers) / 2
-
-
-def _count_numbers(cells: list[str]) -> int:
-    return sum(NUMBER.fullmatch(cell) is not None for cell in cells)

@@ -7,19 +7,17 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from playground.data.importing.columns import (
-    LABEL_NAMES,
-    ask_label,
-    columns_named,
-    names_of,
-    numbers_rows,
-)
+from playground.data.dataset import DataSet
+from playground.data.importing.columns import ID_NAME, columns_named, names_of
 from playground.data.importing.faulty_rows import FaultyRows
+from playground.data.importing.headers import MISSING
 from playground.data.importing.imported_data import ImportedData, Report, check_size
+from playground.data.importing.label_column import LABEL_NAMES, ask_label
 from playground.data.importing.layout import Layout
 from playground.data.importing.orientation import upright
 from playground.data.importing.questions import Reading
 from playground.errors import PlaygroundError
+from playground.experiment.task import Classification
 
 PIXEL_NAME = re.compile(r"(pixel|pix|px|p)?[_ ]?\d+(x\d+)?", re.IGNORECASE)
 
@@ -35,7 +33,7 @@ def columns_of(layout: Layout, reading: Reading) -> tuple[int, list[int]] | None
     if options.features or is_signed or not (_is_square(len(named)) or _is_square(len(named) - 1)):
         return None
 
-    others = [n for n in sorted({*filled} - {*named}) if not numbers_rows(layout, n)]
+    others = [n for n in sorted({*filled} - {*named}) if not _numbers_rows(layout, n)]
     others = [n for n in others if names[n].casefold() in LABEL_NAMES] or others
     ends = others if _is_square(len(named)) else [named[0], named[-1]]
     if options.label:
@@ -56,6 +54,11 @@ def columns_of(layout: Layout, reading: Reading) -> tuple[int, list[int]] | None
     if candidates := {*ends} - {label}:
         ask_label(reading, [names[n] for n in sorted({label, *candidates})], names[label])
     return label, pixels
+
+
+def _numbers_rows(layout: Layout, column: int) -> bool:
+    name = "".join((layout.header or ())[column : column + 1])
+    return layout.header is not None and (not name or ID_NAME.fullmatch(name) is not None)
 
 
 def _is_square(count: int) -> bool:
@@ -88,17 +91,45 @@ def read(
         values = _as_numbers(chunk[pixels])
         named = np.array([str(each) for each in chunk[label].astype(object).fillna("")], object)
         too_long = chunk[layout.width].notna().to_numpy()
-        keep = ~faulty.among(chunk.index.to_numpy(), named, too_long, ~np.isfinite(values))
+        no_label = np.array(
+            [each.strip().lower() in MISSING - {"none", "-"} for each in named], bool
+        )
+        keep = ~faulty.among(chunk.index.to_numpy(), no_label, too_long, ~np.isfinite(values))
         values = values[keep].reshape(-1, side, side)
         with np.errstate(invalid="ignore"):
             as_bytes = values.astype(np.uint8)
         images.append(as_bytes if np.array_equal(as_bytes, values) else values)
         labels.extend(named[keep])
         check_size(size := size + images[-1].nbytes)
-    found = ImportedData.of(
-        np.concatenate(images), labels, reading.may_be_garbled, left_out=faulty.left_out
-    )
+    task, garbled = reading.options.task or Classification.name, reading.may_be_garbled
+    found = ImportedData.of(np.concatenate(images), labels, garbled, task, left_out=faulty.left_out)
     return upright(found, layout.entry, reading).checked(reading.options)
+
+
+def unlabelled(layout: Layout, source: DataSet, reading: Reading, report: Report) -> np.ndarray:
+    """Every row as an image for a model of that data. Any labels are passed over."""
+    names, count = names_of(layout), math.prod(source.shape)
+    pixels = [n for n, name in enumerate(names) if not layout.header or PIXEL_NAME.fullmatch(name)]
+    if len(pixels) == count + 1 and (found := columns_of(layout, reading)):
+        pixels = found[1]
+    if len(pixels) != count:
+        raise PlaygroundError(
+            "The model takes {count:,} pixels in a row, and the table has {given:,}. "
+            "Use data like {title}.",
+            count=count,
+            given=len(pixels),
+            title=source.title,
+        )
+    images, size = [], 0
+    for chunk in layout.chunks(report):
+        images.append(_as_numbers(chunk[pixels]))
+        if not (is_whole := np.isfinite(images[-1]).all(axis=1)).all():
+            raise PlaygroundError(
+                "A pixel in row {row} is missing, or not a number. Fill it in.",
+                row=int(chunk.index[is_whole.argmin()]),
+            )
+        check_size(size := size + images[-1].nbytes)
+    return np.concatenate(images).reshape(-1, *source.shape)
 
 
 def _as_numbers(table: pd.DataFrame) -> np.ndarray:

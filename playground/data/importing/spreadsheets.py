@@ -20,7 +20,7 @@ DAMAGE = (LookupError, ValueError, TypeError, OSError, SyntaxError)
 Rows = list[list[object]]
 
 
-def as_text(entry: Entry) -> Entry:
+def as_text(entry: Entry, least_rows: int) -> Entry:
     """The one sheet that has a table on it."""
     with in_zip(entry) as parts:
         _check_bytes(sum(each.size for each in parts))
@@ -33,7 +33,7 @@ def as_text(entry: Entry) -> Entry:
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # what a sheet says of its size is often wrong
                 rows = _filled(sheet.iter_rows(values_only=True))
-                if len(rows) > 2 and max(map(len, rows)) > 1:
+                if len(rows) >= least_rows and max(map(len, rows)) >= least_rows - 1:
                     tables[one_line(sheet.title)] = _tab_separated(rows)
                 if len(tables) > 1:
                     raise PlaygroundError(

@@ -21,7 +21,7 @@ from playground.locale import _
 from playground.ui.server import addresses, operating_system, resources, single_instance
 from playground.ui.server.auth import AuthMiddleware
 from playground.ui.server.downloads import serve_file
-from playground.ui.server.live_feed import serve_feed
+from playground.ui.server.live_feed import MOST_INPUT_BYTES, serve_feed
 from playground.ui.state.options import Page
 
 
@@ -84,7 +84,7 @@ async def _plotly(request: Request) -> FileResponse:
 
 ROUTES = [
     Route("/plotly.min.js", _plotly),
-    Route("/feed/{token}", serve_feed),
+    Route("/feed/{token}", serve_feed, methods=["GET", "POST"], max_body_size=MOST_INPUT_BYTES),
     Route("/download/{token}", serve_file),
 ]
 MIDDLEWARE = [Middleware(AuthMiddleware)]

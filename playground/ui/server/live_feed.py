@@ -11,6 +11,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from anyio import CapacityLimiter, to_thread
+from pydantic import BaseModel, Field, ValidationError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
@@ -20,15 +21,22 @@ from playground.ui.server import resources
 from playground.ui.state.user_state import UserState
 
 Panels = dict[str, Any]  # by key
+OnInput = Callable[[dict[str, Any]], object]
 News = dict[str, object]
 RERUN: News = {"rerun": True}
 WAIT_SECONDS = 0.8  # for news, before the browser is told that there is none
 POLL_SECONDS = 0.02
 SLOW_CHECK_SECONDS = 1
+MOST_INPUT_BYTES = 500_000
 SHARE_OF_A_CORE = 0.2  # for everyone's pictures together, once there is a crowd
 
 feeds: WeakValueDictionary[str, "Feed"] = WeakValueDictionary()  # by the session's token
 _slow_threads = CapacityLimiter(8)  # pictures that wait for a worker must not take every thread
+
+
+class Input(BaseModel):
+    fields: dict[str, Any]
+    is_done: bool = Field(alias="isDone")
 
 
 @dataclass(eq=False)
@@ -38,6 +46,7 @@ class Pictures:
     draw: Callable[[], Panels]
     runs: Sequence[Run] | None  # whose steps they follow; None to redraw them regardless
     seconds: float  # between frames, at least
+    on_input: OnInput | None = None  # an action, for controls that report as they move
     _steps_drawn: list[int] | None = None
 
     @property
@@ -59,6 +68,7 @@ class Feed:
     state: UserState
     edition: int
     pictures: Pictures | None = None
+    earlier: Pictures | None = None  # these take input while the page is being drawn again
     checks: list[Callable[[], bool]] = field(default_factory=list)  # whether it is out of date
     is_drawn: bool = False
 
@@ -84,9 +94,21 @@ class Feed:
             await asyncio.sleep(POLL_SECONDS * (1 + min(others, 40) / 4))
         return {}
 
+    def take(self, input: Input) -> News:
+        """Only the end of a movement is saved, and shown in the person's other tabs."""
+        if not (pictures := self.pictures or self.earlier) or not pictures.on_input:
+            return {}
+        try:
+            with self.state.acting:
+                pictures.on_input(input.fields)
+                self.state.version += input.is_done
+            return {"panels": pictures.frame()}
+        except PlaygroundError:
+            return {}
+
     def finish_drawing(self) -> None:
         self._rest_until = time.monotonic() + (self.pictures.seconds / 2 if self.pictures else 0)
-        self.is_drawn = True
+        self.is_drawn, self.earlier = True, None
 
     @property
     def _runs(self) -> Sequence[Run]:
@@ -134,6 +156,12 @@ async def serve_feed(request: Request) -> Response:
     feed, news = feeds.get(token), News()
     if feed is None or feed.state is not resources.state_for(key):
         news = {"reload": True}  # the server has restarted, or has forgotten this tab
+    elif request.method == "POST":
+        try:
+            input = Input.model_validate_json(await request.body())
+        except ValidationError:
+            return Response(status_code=400)
+        news = await to_thread.run_sync(feed.take, input)
     elif request.query_params.get("edition") == str(feed.edition):
         news = await feed.news()
         if feeds.get(token) is not feed:  # the page has been drawn again meanwhile

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from playground.data import sizing
 from playground.data.catalog import data_set
+from playground.data.recipe_choice import is_self_fitting, on_data, usual_recipe
 from playground.errors import PlaygroundError
 from playground.experiment import Data, Experiment
 from playground.experiment.recipes import recipes
@@ -22,7 +23,6 @@ def problem(state: UserState) -> PlaygroundError | None:
 
 def replace(state: UserState, experiment: Experiment) -> None:
     experiment = state.account.datasets.resolved(experiment)
-    data_set(experiment.data)  # refuses an unknown name
     select(state, Selection(experiment, state.selection.value.run))
 
 
@@ -33,7 +33,10 @@ def open_experiment(state: UserState, experiment: Experiment) -> Page:
 
 
 def use_recipe(state: UserState, name: str) -> None:
-    open_experiment(state, recipes()[name].experiment)
+    """One that fits itself to its data stays on the present data, if that is its kind."""
+    recipe, data = recipes()[name].experiment, state.draft.data
+    stays = is_self_fitting(recipe) and usual_recipe(data_set(data)) == name
+    open_experiment(state, on_data(recipe, data.name) if stays else recipe)
 
 
 def choose_run(state: UserState, id: str) -> None:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from playground.figures.comparison import Metric, XAxis
+from playground.figures.comparison import Quantity, XAxis
 from playground.figures.curves import Measure
 from playground.locale import LabelledEnum, Message
 from playground.runs import sweeps
@@ -43,6 +43,9 @@ class EvaluateView(LabelledEnum):
     ONE_CLASS = "one class", Message("One class")
     MISTAKES = "mistakes", Message("Mistakes")
     CALIBRATION = "calibration", Message("Calibration")
+    FIT = "fit", Message("Fit")
+    RESIDUALS = "residuals", Message("Residuals")
+    COLUMNS = "columns", Message("Columns")
     MAP = "map", Message("Map")
 
 
@@ -51,6 +54,11 @@ class DrawView(LabelledEnum):
     LAYERS = "layers", Message("Layers")
     DISTURB = "disturb", Message("Disturb")
     TEACH = "teach", Message("Teach")
+
+
+class AskView(LabelledEnum):
+    ONE = "one", Message("One row")
+    MANY = "many", Message("A table of rows")
 
 
 class PictureSource(LabelledEnum):
@@ -95,7 +103,7 @@ class TrainOptions(Options):
     slow_motion: int = 0
     slow_motion_of_points: int = 10  # at full speed, such a run is over before the eye finds it
     by_epoch: bool = False
-    measure: Measure = Measure.ACCURACY
+    measure: Measure = Measure.SCORE
     log_scale: bool = False
     layer_sizes: bool = False
 
@@ -141,6 +149,8 @@ class DrawOptions(Options):
     down: int = 0
     turn: int = 0
     noise: float = 0.0
+    ask_view: AskView = AskView.ONE
+    rows: dict[str, list[float | None]] = {}  # the one in the form, by data set
 
 
 class FilterOptions(Options):
@@ -161,7 +171,7 @@ class DataOptions(Options):
     shuffles: int = 0
     title: str = ""  # for data that is about to be added
     sketch_class: str = ""
-    point_class: str = "A"
+    point_class: str = "A"  # or "curve"
     points_per_click: int = 5
 
 
@@ -169,7 +179,7 @@ class RunsOptions(Options):
     view: RunsView = RunsView.ALL
     ticked: list[str] = []
     format: str = "keras"
-    metric: Metric = Metric.VALIDATION_ACCURACY
+    quantity: Quantity = Quantity.VALIDATION_SCORE
     x_axis: XAxis = XAxis.EPOCH
     race: str = ""
     race_setting: str = "optimizer"

@@ -90,9 +90,7 @@ def read(state: UserState, model: Model, picture: Picture) -> Reading:
     if not detections:
         raise PlaygroundError("There is no ink in this picture. Use a darker pen, or more light.")
     inputs = np.stack([each.pixels for each in detections])
-    return Reading(
-        picture, detections, state.account.workers.call(rpc.probabilities, model, inputs)
-    )
+    return Reading(picture, detections, state.account.workers.call(rpc.predict, model, inputs))
 
 
 def reading_if_any(state: UserState, model: Model) -> Reading | None:

@@ -21,7 +21,7 @@ from playground.ui.state.options import PageOptions
 from playground.ui.state.undo import Undoable
 from playground.ui.state.user_state import Sample, Selection, UserState
 
-FORMAT = 1
+FORMAT = 2
 FILE = "workspace.npz"
 SAVE_AFTER_SECONDS = 0.2
 About = dict[str, Any]
@@ -40,7 +40,7 @@ def load(account: Account, member: Member | None = None) -> UserState:
     def read_file() -> None:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
             about = json.loads(arrays["about"].tobytes())
-            if about["format"] != FORMAT:
+            if about["format"] > FORMAT:
                 raise ValueError(about["format"])
             for read in _read_pad, _read_selection, _read_options:
                 attempt(read, state, about)
@@ -86,7 +86,7 @@ def save(state: UserState) -> None:
 
 
 def _contents(state: UserState) -> tuple[About, dict[str, Any]]:
-    lists = {"sketches": state.sketches, "clicks/0": state.points}
+    lists = {"sketches": state.sketches, "clicks/0": state.points, "curve": state.curve}
     lists |= {f"corrections/{name}": each for name, each in list(state.corrections.items())}
     groups = {name: each.value for name, each in lists.items() if each.value}
     about = {
@@ -125,4 +125,4 @@ def _read_samples(state: UserState, name: str, labels: list[Any], arrays: Any) -
     if kind == "corrections":
         state.corrections[key].value = samples
     else:
-        (state.sketches if kind == "sketches" else state.points).value += samples
+        {"sketches": state.sketches, "curve": state.curve}.get(kind, state.points).value += samples

@@ -96,7 +96,7 @@ def running_alone(state: UserState) -> list[Run]:
 
 
 def _slow_motion_option(experiment: Experiment) -> str:
-    return "slow_motion_of_points" if data_set(experiment.data).kind == "points" else "slow_motion"
+    return "slow_motion_of_points" if data_set(experiment.data).can_be_plotted else "slow_motion"
 
 
 def _new_run(state: UserState, experiment: Experiment) -> Run:

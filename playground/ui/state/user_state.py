@@ -76,6 +76,7 @@ class UserState:
     corrections: dict[str, SampleList] = field(default_factory=lambda: defaultdict(no_samples))
     sketches: SampleList = field(default_factory=no_samples)
     points: SampleList = field(default_factory=no_samples)
+    curve: SampleList = field(default_factory=no_samples)  # points too, with no classes
 
     # These last until the server ends. Photos are never stored.
     photo: "Picture | None" = None

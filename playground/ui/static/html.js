@@ -1,12 +1,14 @@
 // Shows HTML by changing only what differs, so that nothing flickers and focus and hover survive.
 
+const hasControls = (node) => node.matches?.("[data-field], :has([data-field])");
+
 function patchChildren(old, fresh) {
   const wanted = [...fresh.childNodes];
   while (old.childNodes.length > wanted.length) old.lastChild.remove();
   wanted.forEach((node, index) => {
     const current = old.childNodes[index];
     if (!current) old.append(node);
-    else if (current.isEqualNode(node)) return;
+    else if (current.isEqualNode(node) && !hasControls(node)) return;
     else if (current.nodeName !== node.nodeName || !node.attributes) current.replaceWith(node);
     else patchElement(current, node);
   });
@@ -17,7 +19,30 @@ function patchElement(old, fresh) {
   for (const { name, value } of fresh.attributes) {
     if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   }
+  const value = fresh.value; // before its options move out
   patchChildren(old, fresh);
+  // Attributes do not move a control that has been used. The one in use knows better than we do.
+  if (old.dataset.field !== undefined && old !== window.controlInUse) old.value = value;
+}
+
+function placeIn(area, { clientX, clientY }) {
+  const box = area.getBoundingClientRect();
+  return [(clientX - box.x) / box.width, (clientY - box.y) / box.height];
+}
+
+// Within [data-live], controls report as they move (see page.js). Others report when they are set.
+function listenToControls(root, pick) {
+  root.oninput = root.onchange = ({ type, target }) => {
+    const isDone = type === "change";
+    window.controlInUse = isDone ? null : target;
+    if (target.closest("[data-live]")) window.sendInput(target.dataset.field, target.value, isDone);
+    else if (isDone) pick([target.dataset.field, target.value]);
+  };
+  root.onpointerdown = root.onpointermove = root.onpointerup = (event) => {
+    const [area, isDone] = [event.target.closest("[data-place][data-live]"), event.type === "pointerup"];
+    if (event.type === "pointerdown") area?.setPointerCapture(event.pointerId);
+    if (area && (event.buttons || isDone)) window.sendInput("place", placeIn(area, event), isDone);
+  };
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
@@ -28,10 +53,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
   root.update = (innerHTML) =>
     patchChildren(root, Object.assign(document.createElement("template"), { innerHTML }).content);
   root.update(data.content);
-  root.onclick = ({ target, clientX, clientY }) => {
-    const box = target.closest("[data-place]")?.getBoundingClientRect();
-    if (box) setTriggerValue("pick", [(clientX - box.x) / box.width, (clientY - box.y) / box.height]);
-    const picked = target.closest("[data-pick]");
+  listenToControls(root, (value) => setTriggerValue("pick", value));
+  root.onclick = (event) => {
+    const area = event.target.closest("[data-place]:not([data-live])");
+    if (area) setTriggerValue("pick", placeIn(area, event));
+    const picked = event.target.closest("[data-pick]");
     if (picked && data.picks) setTriggerValue("pick", picked.dataset.pick);
   };
 }

@@ -17,27 +17,45 @@ function ignoreSecondClick(event) {
 }
 
 // See server/live_feed.py.
-async function ask(url, signal) {
+async function ask(url, options) {
   try {
-    const response = await fetch(url, { signal });
+    const response = await fetch(url, options);
     return response.status === 401 ? { reload: true } : await response.json();
   } catch {
-    return { isOffline: !signal.aborted };
+    return { isOffline: !options.signal?.aborted };
   }
+}
+
+function showPanels({ panels }) {
+  for (const panel of document.querySelectorAll("[data-panel]")) {
+    const content = panels?.[panel.dataset.panel];
+    if (content !== undefined) panel.update(content);
+  }
+}
+
+// One request at a time, with the latest value of each control that has moved since the last.
+async function sendInput(url, field, value, isDone) {
+  const queue = (window.inputQueue ??= {});
+  queue.waiting = { fields: { ...queue.waiting?.fields, [field]: value }, isDone };
+  if (queue.isSending) return;
+  queue.isSending = true;
+  while (queue.waiting) {
+    const body = JSON.stringify(queue.waiting);
+    queue.waiting = null;
+    showPanels(await ask(url, { method: "POST", body }));
+  }
+  queue.isSending = false;
 }
 
 async function follow({ url, tabQuery }, signal, rerun) {
   while (!signal.aborted) {
     const asked = performance.now();
-    const news = document.hidden ? {} : await ask(url, signal);
+    const news = document.hidden ? {} : await ask(url, { signal });
     if (signal.aborted) return;
     document.body.classList.toggle("np-offline", Boolean(news.isOffline));
     // Without the experiment, which the server has kept and which may be newer there.
     if (news.reload) return location.replace(location.pathname + tabQuery);
-    for (const panel of document.querySelectorAll("[data-panel]")) {
-      const content = news.panels?.[panel.dataset.panel];
-      if (content !== undefined) panel.update(content);
-    }
+    showPanels(news);
     if (news.rerun) {
       rerun();
       await sleep(2000); // the rerun ends this loop; ask again only if it got lost
@@ -51,6 +69,7 @@ export default function ({ data, setTriggerValue }) {
   // could never get past them.
   history.replaceState(history.state, "", `?${data.query}`);
   document.body.dataset.offline = data.offline;
+  window.sendInput = (...input) => sendInput(data.url, ...input);
   window.clickFilter ??= addEventListener("click", ignoreSecondClick, true) ?? true;
 
   // It outlives this component, which Streamlit takes down if it loses the server.

@@ -112,7 +112,7 @@ function explainUnit(root, { y, x }) {
     .map((n) => range(3).map((part) => terms.at(unit, n, part)))
     .sort((a, b) => Math.abs(b[1] * b[2]) - Math.abs(a[1] * a[2]));
   const lines = shown.map(
-    ([n, value, weight]) => `<tr><td>${n + 1}<td>${text(value)}<td>× ${text(weight)}<td>${text(value * weight)}`,
+    ([n, value, weight]) => `<tr><td>${escape(content.inputNames?.[n] ?? n + 1)}<td>${text(value)}<td>× ${text(weight)}<td>${text(value * weight)}`,
   );
   const others = say(content, "others", { count: content.others });
   if (content.others) lines.push(`<tr><td colspan="3">${others}<td>${text(content.rest[unit])}`);

@@ -6,7 +6,7 @@ import streamlit as st
 
 from playground.locale import _
 from playground.runs.run import Run
-from playground.ui.server.live_feed import Feed, Pictures, feeds
+from playground.ui.server.live_feed import Feed, OnInput, Pictures, feeds
 from playground.ui.widgets.binding import current_session
 from playground.ui.widgets.components import Content, OnPick, safe, show
 
@@ -17,9 +17,16 @@ class Live:
     """Pictures that follow some runs as they train; for None, the clock. One to a page."""
 
     def __init__(
-        self, draw: Callable[[], Panels], runs: Sequence[Run] | None, seconds: float = 1
+        self,
+        draw: Callable[[], Panels],
+        runs: Sequence[Run] | None,
+        seconds: float = 1,
+        on_input: OnInput | None = None,
     ) -> None:
-        pictures = Pictures(lambda: {key: safe(v) for key, v in draw().items()}, runs, seconds)
+        def safely() -> Panels:
+            return {key: safe(content) for key, content in draw().items()}
+
+        pictures = Pictures(safely, runs, seconds, on_input)
         with st.spinner(_("Waiting for the network")):  # it appears only after half a second
             self.panels = pictures.frame()
         self._feed = _feed()
@@ -39,6 +46,7 @@ def redraw_if_changed(read: Callable[[], object], drawn: object) -> None:
 def open_feed() -> Feed:
     session, before = current_session(), st.session_state.get("feed")
     feed = Feed(session.state, before.edition + 1 if before else 1)
+    feed.earlier = before and (before.pictures or before.earlier)
     feeds[session.token] = st.session_state.feed = feed  # it lives as long as the session does
     return feed
 

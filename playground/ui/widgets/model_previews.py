@@ -1,14 +1,14 @@
 """Small pictures of what a network has learned, which several pages show."""
 
-from functools import lru_cache
-
+import numpy as np
 from markupsafe import Markup
 
+from playground.data.caches import cached
 from playground.data.catalog import data_set
 from playground.data.splits import split
 from playground.experiment import Data, Experiment
 from playground.figures.pictures import heading, tiles
-from playground.figures.plane import Plane
+from playground.figures.plane import Plane, plane_for
 from playground.figures.weights import as_maps
 from playground.locale import _
 from playground.model.model import Model
@@ -18,10 +18,10 @@ from playground.ui.widgets.components import html
 from playground.workers import rpc
 
 
-@lru_cache(maxsize=32)
+@cached(32)
 def _plane_and_dots(data: Data, seed: int) -> tuple[Plane, Markup]:
     splits = split(data, seed)
-    plane = Plane(splits.training[:], data_set(data))
+    plane = plane_for(splits.training[:], data_set(data))
     return plane, plane.dots(splits.training[:]) + plane.dots(splits.validation[:150], ringed=True)
 
 
@@ -34,6 +34,11 @@ def points(experiment: Experiment) -> Markup:
     return plane.figure(dots)
 
 
+@cached(32)
+def on_grid(workers: WorkerPool, model: Model) -> np.ndarray:
+    return workers.call(rpc.predict, model, plane_and_dots(model.experiment)[0].grid)
+
+
 def boundary_and_units(workers: WorkerPool, model: Model) -> tuple[Markup, Markup]:
     plane, dots = plane_and_dots(model.experiment)
     outputs = workers.call(rpc.activations, model, plane.grid)
@@ -42,7 +47,7 @@ def boundary_and_units(workers: WorkerPool, model: Model) -> tuple[Markup, Marku
         "in the maps and in the weights between them."
     )
     units = heading(title) + plane.units(model, outputs)
-    return plane.figure(dots, outputs["probabilities"]), units
+    return plane.figure(dots, outputs["prediction"]), units
 
 
 def first_weights(model: Model, most_filters: int = 24) -> Markup:
@@ -61,10 +66,9 @@ def first_weights(model: Model, most_filters: int = 24) -> Markup:
 
 
 def thumbnail(workers: WorkerPool, run: Run) -> Markup:
-    """The boundary for points, or the first weights for images."""
+    """The boundary or the fit, or the first weights for images."""
     model = run.model
-    if data_set(run.experiment.data).kind != "points":
+    if not data_set(run.experiment.data).can_be_plotted:
         return first_weights(model, 12) if model else Markup()
     plane, dots = plane_and_dots(run.experiment)
-    probabilities = workers.call(rpc.probabilities, model, plane.grid) if model else None
-    return html.narrow(plane.figure(dots, probabilities), 200)
+    return html.narrow(plane.figure(dots, on_grid(workers, model) if model else None), 200)

@@ -1,6 +1,6 @@
 """Samples of any kind, a page at a time. A click on one opens it on the Inside page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,13 +11,14 @@ from playground.data.samples import Samples
 from playground.data.splits import splits_of
 from playground.experiment import Experiment
 from playground.figures import pictures
+from playground.figures.rows import sample_table
 from playground.locale import _
 from playground.ui.state.options import InputSource, Page
 from playground.ui.state.user_state import Sample, UserState
 from playground.ui.widgets.components import html
 from playground.ui.widgets.model_previews import plane_and_dots
 
-MOST_ROWS, MOST_FEATURES = 12, 40  # of a table, on one page
+MOST_ROWS = 12  # of a table, on one page
 Column = Callable[[int], object]  # from a sample's row in its split
 
 
@@ -40,7 +41,7 @@ class Gallery:
         picks = [f"{self.split}:{row}" for row in rows]
         if not source.is_image:
             extra = {name: list(map(column, rows)) for name, column in (columns or {}).items()}
-            table = feature_table(samples, source.features, source.classes, extra, picks)
+            table = sample_table(samples, source, extra, picks)
             return table if len(rows) else Markup()
         images = (pictures.raw(image, source.brightest) for image in samples.inputs)
         return pictures.gallery(images, (str(caption(row)) for row in rows), side, wrong, picks)
@@ -63,7 +64,7 @@ class Gallery:
 
     def on_plane(self, rows: np.ndarray) -> Markup:
         """Where these lie among the others, if they are points."""
-        if data_set(self.experiment.data).kind != "points" or not len(rows):
+        if not data_set(self.experiment.data).can_be_plotted or not len(rows):
             return Markup()
         plane, dots = plane_and_dots(self.experiment)
         drawing = html.faint(dots) + plane.dots(self._samples(rows), ringed=True)
@@ -90,36 +91,6 @@ def open_sample(state: UserState, experiment: Experiment, split: str, row: int) 
         options.source, options.row = InputSource.SPLIT, row
     else:
         options.source = InputSource.CHOSEN
-        chosen = Sample(sample.inputs[0], int(sample.labels[0]))
+        chosen = Sample(sample.inputs[0], sample.labels[0].item())
         state.chosen_sample = data_set(experiment.data), chosen
     return Page.INSIDE
-
-
-def feature_table(
-    samples: Samples,
-    features: Sequence[str],
-    classes: Sequence[str],
-    extra: dict[str, list[object]] | None = None,
-    picks: Sequence[str] = (),
-) -> Markup:
-    columns: dict[str, Sequence[object]] = {}
-    if picks:
-        columns[""] = [pictures.Button(_("Open"), pick, _("Open this sample")) for pick in picks]
-    columns |= {_("Label"): [classes[label] for label in samples.labels], **(extra or {})}
-    values = (map(as_given, row[:MOST_FEATURES]) for row in samples.inputs)
-    rows = ((*cells, *row) for *cells, row in zip(*columns.values(), values, strict=True))
-    table = pictures.table((*columns, *features[:MOST_FEATURES]), rows)
-    return html.scrolling(table, _("Samples")) + feature_note(features)
-
-
-def as_given(value: float) -> str:
-    """With no thousands separators, since it may be a year."""
-    return np.format_float_positional(value, precision=6, fractional=False, trim="-")
-
-
-def feature_note(features: Sequence[str]) -> Markup:
-    if len(features) <= MOST_FEATURES:
-        return Markup()
-    return html.note(
-        _("The first {shown} of {total:,} features.", shown=MOST_FEATURES, total=len(features))
-    )

@@ -20,13 +20,17 @@ from playground.ui.widgets.controls import control, menu, select
 def setting(
     settings: Settings, name: str, id: str, change: Callable[[str, Any], Any], **look: Any
 ) -> None:
-    """It calls `change(name, value)`. `id` tells which settings these are."""
+    """It calls `change(name, value)`. `id` tells which settings these are.
+
+    Of a choice, `only` may give the values to offer.
+    """
     field = type(settings).model_fields[name]
     marks = {type(mark): mark for mark in field.metadata}
     binding = Binding(f"{id}.{name}", getattr(settings, name), partial(change, name))
     label, look = _(field.title or name), {"help": _(str(field.description))} | look
     if OneOf in marks:
-        select(label, binding, marks[OneOf].labels, **look)
+        labels, only = marks[OneOf].labels, look.pop("only", None)
+        select(label, binding, {key: labels[key] for key in only or labels}, **look)
     elif Usual in marks:
         _number_box(label, _checked(settings, name, binding), marks[Usual], **look)
     elif isinstance(binding.value, bool):

@@ -68,7 +68,8 @@ def on_validation(state: UserState, run: Run, step: int | None) -> Predictions:
 @lru_cache(maxsize=4)
 def predictions(workers: WorkerPool, model: Model, split: str) -> Predictions:
     samples = affordable(model, split)
-    return Predictions(split, samples, workers.call_bulk(rpc.probabilities, model, samples.inputs))
+    outputs = workers.call_bulk(rpc.predict, model, samples.inputs)
+    return Predictions.of(model.task, split, samples, outputs)
 
 
 def _unit_stats(workers: WorkerPool, model: Model, split: str) -> UnitStats:

@@ -6,6 +6,7 @@ from markupsafe import Markup
 from playground.classroom.challenge import Challenge
 from playground.classroom.classroom import Classroom
 from playground.classroom.roster import Member
+from playground.data.baseline import baseline_score
 from playground.figures import pictures
 from playground.locale import _
 from playground.ui.server import addresses, resources
@@ -26,7 +27,7 @@ def learners(classroom: Classroom) -> Content:
     if not classroom.learners:
         return _("Nobody has joined yet.")
     by_name = sorted(classroom.learners, key=lambda each: each.nickname.casefold())
-    header = _("Nickname"), _("Page"), _("Latest run"), _("Status"), _("Validation accuracy")
+    header = _("Nickname"), _("Page"), _("Latest run"), _("Status"), _("Validation score")
     rows = (row for each in by_name for row in _rows(classroom, each))
     return pictures.table((*header, _("Stop")), rows)
 
@@ -42,22 +43,31 @@ def show_leaderboard(classroom: Classroom) -> None:
 
 def _standings(classroom: Classroom, challenge: Challenge) -> Content:
     nicknames, going = {each.id: each.nickname for each in classroom.learners}, {}
+    metric, written = challenge.metric, challenge.metric.written
     for learner in classroom.learners:
         runs = (each.run for each in classroom.account(learner).runs.active.training)
-        if scores := [run.validation_accuracy or 0 for run in runs if challenge.admits(run)]:
-            going[learner.id] = max(scores)
-
+        scores = [run.validation_score for run in runs if challenge.admits(run)]
+        if known := [score for score in scores if score is not None]:
+            going[learner.id] = max(known, key=metric.merit)
     rows: list[Row] = []
     for place, id, parameters, validation, test in challenge.ranking():
         last = going.pop(id, None) if challenge.is_open else test
-        scores_shown = _percent(validation), _percent(last)
+        scores_shown = written(validation), written(last)
         rows.append((place, nicknames.get(id, ""), f"{parameters:,}", *scores_shown))
-    best_first = sorted(going.items(), key=lambda each: -each[1])
-    rows += [("–", nicknames.get(id, ""), "–", "–", _percent(score)) for id, score in best_first]
+    best_first = sorted(going.items(), key=lambda each: -metric.merit(each[1]))
+    rows += [("–", nicknames.get(id, ""), "–", "–", written(score)) for id, score in best_first]
     if not rows:
         return _("No run has counted yet.") if challenge.is_open else _("No run counted.")
-    header = _("Place"), _("Nickname"), _("Parameters"), _("Validation accuracy")
-    last_column = _("Training now") if challenge.is_open else _("Test accuracy")
+    on_test = None if challenge.is_open else baseline_score(challenge.start, "test")
+    baselines = written(baseline_score(challenge.start, "validation")), written(on_test)
+    rows.append(("", _("Baseline"), "", *baselines))
+    header = (
+        _("Place"),
+        _("Nickname"),
+        _("Parameters"),
+        _("Validation {metric}", metric=metric.noun),
+    )
+    last_column = _("Training now") if challenge.is_open else _("Test {metric}", metric=metric.noun)
     return pictures.table((*header, last_column), rows)
 
 
@@ -70,13 +80,10 @@ def _rows(classroom: Classroom, learner: Member) -> list[Row]:
         alt = _("Stop {nickname}'s {run}", nickname=learner.nickname, run=run.title)
         progress = _("Training, {share:.0%}", share=run.step / run.phase.end)
         stop = pictures.Button(_("Stop"), f"{learner.id}:{run.id}", alt)
-        rows.append((*who, run.title, progress, _percent(run.validation_accuracy), stop))
+        score = run.task.metric.written(run.validation_score)
+        rows.append((*who, run.title, progress, score, stop))
     rows = rows or [
-        (*who, each.title, each.status.label, _percent(each.validation_accuracy), "")
+        (*who, each.title, each.status.label, each.written(each.validation_score), "")
         for each in runs.listing(1)
     ]
     return rows or [(*who, "–", "–", "–", "")]
-
-
-def _percent(share: float | None) -> str:
-    return f"{share:.2%}" if share else "–"

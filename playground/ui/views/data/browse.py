@@ -13,6 +13,8 @@ from playground.data.splits import splits_of
 from playground.experiment import Experiment
 from playground.figures import pictures
 from playground.figures.counts import counts_figure
+from playground.figures.palettes import palette_for
+from playground.figures.rows import sample_table
 from playground.locale import _
 from playground.ui.state import draft
 from playground.ui.state.options import Page
@@ -24,7 +26,7 @@ from playground.ui.widgets.components import chart, plain
 from playground.ui.widgets.controls import button, confirmation, control, switch
 from playground.ui.widgets.dataset_download import require_data
 from playground.ui.widgets.dataset_picker import data_titles, dataset_picker
-from playground.ui.widgets.sample_gallery import Gallery, feature_table
+from playground.ui.widgets.sample_gallery import Gallery
 
 PER_CLASS = 10
 
@@ -56,10 +58,8 @@ def show(session: Session) -> None:
                 _as_numbers(state, splits.training, source)
             else:
                 _rows(state, experiment)
-    figure = counts_figure(
-        {name: each.labels for name, each in vars(splits).items()}, source.classes
-    )
-    components.show(chart(figure, _("Samples of each class in each split")), "counts")
+    figure = counts_figure({name: each.labels for name, each in vars(splits).items()}, source.task)
+    components.show(chart(figure, _("Samples with each label in each split")), "counts")
 
 
 def _manage(state: UserState, name: str, source: DataSet) -> None:
@@ -75,6 +75,7 @@ def _manage(state: UserState, name: str, source: DataSet) -> None:
 def _delete(state: UserState, name: str) -> None:
     state.account.datasets.delete(name)
     state.corrections.pop(name, None)
+    state.options.draw.rows.pop(name, None)
     draft.ensure_data(state)
     draft.forget_missing_data(state)
 
@@ -90,7 +91,7 @@ def _rows(state: UserState, experiment: Experiment) -> None:
         if _can_open(state, experiment):
             return gallery.show(rows)
         source = data_set(experiment.data)
-        return feature_table(training[rows], source.features, source.classes)
+        return sample_table(training[rows], source)
 
     st.markdown(_("**The training samples.**"))
     content = gallery.paged(experiment.data.name, np.arange(len(training)), 12, table)
@@ -117,9 +118,11 @@ def _by_class(state: UserState, experiment: Experiment) -> None:
         )
         button(_("Show others"), shuffle, repeatable=True, icon=":material/shuffle:")
     order = np.random.default_rng(options.shuffles).permutation(len(training))
+    palette = palette_for(data_set(experiment.data).task, training.labels)
+    groups = palette.groups(training.labels)[order]
     rows = [
-        (name, gallery.show(order[training.labels[order] == label][:PER_CLASS], side=42))
-        for label, name in enumerate(data_set(experiment.data).classes)
+        (name, gallery.show(order[groups == group][:PER_CLASS], side=42))
+        for group, (name, _colour) in enumerate(palette.key())
     ]
     components.show(pictures.labelled(rows), "by-class", on_pick=pick)
 
@@ -135,7 +138,7 @@ def _as_numbers(state: UserState, training: Selection, source: DataSet) -> None:
         _(
             "**As the network gets it:** numbers from 0 to {brightest}, labelled {label}.",
             brightest=source.brightest,
-            label=plain(source.classes[training.labels[row]]),
+            label=plain(source.task.label_text(training.labels[row])),
         )
     )
     if pixels.shape[-1] == 3:

@@ -5,9 +5,11 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from playground.data.builtin.points import X, Y
 from playground.data.importing import ImportedData, Options
 from playground.data.preprocessing.images import as_handwriting
 from playground.errors import PlaygroundError
+from playground.experiment.task import Regression
 from playground.figures import pictures
 from playground.figures.plane import clickable_plane
 from playground.locale import _
@@ -21,7 +23,7 @@ from playground.ui.widgets.controls import button, control, switch
 from playground.ui.widgets.picture_input import pad
 
 MOST_SAMPLES = 2000
-POINT_CLASSES = "ABCD"
+POINT_CLASSES, CURVE = "ABCD", "curve"
 
 
 def sketches(session: Session) -> None:
@@ -49,21 +51,25 @@ def sketches(session: Session) -> None:
 
 def points(session: Session) -> None:
     state, options = session.state, session.state.options.data
-    samples = state.points
+    samples = _clicked(state)
     left, right = st.columns([1, 1.3], gap="medium")
     with right:
-        classes = {name: name for name in POINT_CLASSES}
+        classes = {name: name for name in POINT_CLASSES} | {CURVE: _("No classes: a curve")}
         switch(_("Class"), option(options, "point_class"), classes, label_visibility="visible")
         count, look = option(options, "points_per_click"), {"min_value": 1, "max_value": 20}
         control(st.slider, _("Points for each click"), count, width=260, **look)
         with st.container(horizontal=True):
             button(_("Undo"), samples.undo, repeatable=True, disabled=not samples.past)
             button(_("Clear"), samples.set, (), disabled=not samples.value)
-        _offer(state, samples, _("My points"))
+        _offer(state, samples, _("My curve") if samples is state.curve else _("My points"))
     with left:
         places = np.array([each.inputs for each in samples.value]).reshape(-1, 2)
-        labels = np.array([POINT_CLASSES.index(each.label) for each in samples.value])
+        labels = np.array([max(POINT_CLASSES.find(each.label), 0) for each in samples.value])
         components.show(clickable_plane(places, labels), "clicked", partial(_add_points, state))
+
+
+def _clicked(state: UserState) -> SampleList:
+    return state.curve if state.options.data.point_class == CURVE else state.points
 
 
 def _add_sketch(state: UserState) -> None:
@@ -78,9 +84,11 @@ def _add_sketch(state: UserState) -> None:
 def _add_points(state: UserState, at: list[float]) -> None:
     options, count = state.options.data, state.options.data.points_per_click
     middle = np.clip([2 * at[0] - 1, 1 - 2 * at[1]], -1, 1)
-    spray = np.random.default_rng(len(state.points.value)).normal(0, 0.05 * (count > 1), (count, 2))
+    spray = np.random.default_rng(len(_clicked(state).value)).normal(
+        0, 0.05 * (count > 1), (count, 2)
+    )
     places = (middle + spray).clip(-1, 1)
-    _extend(state.points, [Sample(place, options.point_class) for place in places])
+    _extend(_clicked(state), [Sample(place, options.point_class) for place in places])
 
 
 def _extend(samples: SampleList, new: list[Sample]) -> None:
@@ -93,11 +101,16 @@ def _offer(state: UserState, samples: SampleList, title: str) -> None:
     def read() -> ImportedData:
         inputs = np.stack([each.inputs for each in samples.value])
         labels, is_ink = [each.label for each in samples.value], inputs.ndim == 4
-        imported = ImportedData.of(inputs, labels, features=() if is_ink else ("x", "y"))
+        imported = ImportedData.of(inputs, labels, features=() if is_ink else (X, Y))
+        if samples is state.curve:
+            x, y = inputs[:, :1], inputs[:, 1]
+            imported = ImportedData.of(x, y, task=Regression.name, features=(X,), label=Y.name)
         return imported.checked(Options(ink=is_ink))
 
     try:
         if samples.value:
-            upload.offer(state, read(), read, title)
+            upload.offer(state, shown := read(), read, title)
+            for what, why in shown.left_out:
+                st.info(plain(_("Left out {what}. {why}", what=what, why=why)))
     except PlaygroundError as error:
         st.info(plain(error))

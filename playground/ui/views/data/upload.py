@@ -16,21 +16,24 @@ from playground.data import importing
 from playground.data.importing import ImportedData, Options
 from playground.data.importing.imported_data import MAX_SIDE
 from playground.data.importing.questions import Question
-from playground.data.splits import stratified_order
+from playground.data.recipe_choice import validation_share_for
+from playground.data.stratification import stratified_order
 from playground.errors import PlaygroundError
 from playground.figures import pictures
 from playground.figures.counts import counts_figure
+from playground.figures.palettes import palette_for
+from playground.figures.rows import sample_table
 from playground.limits import limits
 from playground.locale import _
 from playground.ui.state import data_choice
 from playground.ui.state.options import DataView, Page
 from playground.ui.state.session import Session
 from playground.ui.state.user_state import UserState
+from playground.ui.views.data import column_table
 from playground.ui.widgets import components
 from playground.ui.widgets.binding import Binding, option
 from playground.ui.widgets.components import chart, plain
-from playground.ui.widgets.controls import button, control, multiselect, select
-from playground.ui.widgets.sample_gallery import feature_table
+from playground.ui.widgets.controls import button, control, select
 
 _readers = threading.Semaphore(2)  # a whole class reading at once could fill the memory
 
@@ -41,13 +44,20 @@ class Upload:
 
     files: list[Any]
     options: Options = field(default_factory=Options)
-    columns: tuple[str, ...] = ()  # as last seen, so that a bad choice of features can be undone
     _last: tuple[Options, ImportedData | PlaygroundError] | None = None
 
     def set(self, name: str, value: Any) -> None:
-        options = replace(self.options, **{name: value})
-        features = tuple(each for each in options.features if each != options.label)
-        self.options = replace(options, features=features)
+        self.options = replace(self.options, **{name: value})
+        if name in ("header", "encoding"):  # the columns have other names now
+            self.options = Options(header=self.options.header, encoding=self.options.encoding)
+        elif name == "label":
+            self.options = replace(self.options, task=None, na=None)
+
+    def set_column(self, pick: list[str]) -> None:
+        name, choice = pick
+        for column in getattr(self.read(), "columns", ()):
+            if column.name == name:
+                self.options = column_table.changed(self.options, column, choice)
 
     def read(self, report: Any = lambda share: None) -> ImportedData | PlaygroundError:
         if self._last is None or self._last[0] != self.options:
@@ -55,7 +65,7 @@ class Upload:
             try:
                 with _readers:
                     imported = importing.read(contents, self.options, report)
-                self._last, self.columns = (self.options, imported), imported.columns
+                self._last = self.options, imported
             except PlaygroundError as error:
                 self._last = self.options, error
         return self._last[1]
@@ -87,6 +97,9 @@ def show(session: Session) -> None:
     else:
         title = _("IDX files") if "ubyte" in files[0].name else Path(files[0].name).stem
         offer(session.state, result, upload.imported, title)
+    if columns := getattr(result, "columns", ()):
+        components.show(column_table.table(columns), "columns", upload.set_column)
+    if isinstance(result, ImportedData):
         _preview(result)
 
 
@@ -114,17 +127,9 @@ def _options(id: str, upload: Upload, result: ImportedData | PlaygroundError) ->
 
     options, imported = upload.options, result if isinstance(result, ImportedData) else None
     questions: tuple[Question, ...] = getattr(result, "questions", ())
-    for each in questions:
+    for each in (each for each in questions if each.option != "task" or not each.is_sure):
         answer = binding(each.option, each.answer)
-        select(str(each.prompt), answer, each.choices, placeholder=_("Choose one"), width=280)
-    if upload.columns:
-        multiselect(
-            _("Features"),
-            binding("features", list(options.features)),
-            {name: name for name in upload.columns},
-            placeholder=_("Every column of numbers"),
-            help=_("With just two, you can watch the boundary move."),
-        )
+        select(str(each.prompt), answer, each.choices, placeholder=_("Choose one"), width=240)
     if options.size or (imported and imported.is_resizable):
         size = binding("size", imported.samples.inputs.shape[1] if imported else options.size)
         look = {"min_value": 8, "max_value": MAX_SIDE, "width": 150}
@@ -140,11 +145,12 @@ def _preview(imported: ImportedData) -> None:
         components.show(_examples(imported), "examples")
     with right:
         (rest, test), labels = imported.split_rows(), imported.samples.labels
-        rest = labels[rest][stratified_order(labels[rest], np.random.default_rng(0))]
-        held = round(len(rest) * data_choice.validation_share_for(len(rest)))
+        order = stratified_order(imported.task.strata(labels[rest]), np.random.default_rng(0))
+        rest, share = labels[rest][order], validation_share_for(imported.data_set())
+        held = round(len(rest) * share)
         splits = {"training": rest[held:], "validation": rest[:held], "test": labels[test]}
-        figure = counts_figure(splits, imported.classes)
-        components.show(chart(figure, _("Samples of each class in each split")), "preview-counts")
+        figure = counts_figure(splits, imported.task)
+        components.show(chart(figure, _("Samples with each label in each split")), "preview-counts")
         if imported.left_out:
             st.warning(_("Left out: {count:,}", count=len(imported.left_out)))
             rows = [(str(what), str(why)) for what, why in imported.left_out]
@@ -152,14 +158,13 @@ def _preview(imported: ImportedData) -> None:
 
 
 def _examples(imported: ImportedData) -> Markup:
-    samples, classes = imported.samples, imported.classes
-    firsts = [np.flatnonzero(samples.labels == label)[:8] for label in range(len(classes))]
+    samples, palette = imported.samples, palette_for(imported.task, imported.samples.labels)
     if samples.inputs.ndim == 2:
-        rows = np.concatenate([each[:3] for each in firsts[:6]])
-        return feature_table(samples[rows], imported.features, classes)
+        return sample_table(samples[:8], imported.data_set())
 
-    def gallery(rows: np.ndarray) -> Markup:
-        images = (pictures.raw(image, imported.brightest) for image in samples.inputs[rows])
-        return pictures.gallery(images, [""] * len(rows))
+    def gallery(group: int) -> Markup:
+        shown = samples.inputs[np.flatnonzero(palette.groups(samples.labels) == group)[:8]]
+        images = (pictures.raw(image, imported.brightest) for image in shown)
+        return pictures.gallery(images, [""] * len(shown))
 
-    return pictures.labelled(zip(classes, map(gallery, firsts), strict=True))
+    return pictures.labelled((name, gallery(n)) for n, (name, _colour) in enumerate(palette.key()))

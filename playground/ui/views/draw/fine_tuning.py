@@ -74,11 +74,11 @@ def _fine_tune(state: UserState, id: str) -> None:
     after = account.workers.call_bulk(rpc.fine_tune, before, own)
     name = Message("{name}, fine-tuned", name=name_for(before.experiment))
     tuned = account.runs.add_model(after, name)
-    was, now = (account.workers.call(rpc.probabilities, m, own.inputs) for m in (before, after))
+    was, now = (account.workers.call(rpc.predict, m, own.inputs) for m in (before, after))
     state.tuning_reports[tuned.id] = TuningReport(
         len(own),
-        (own.accuracy_of(was), own.accuracy_of(now)),
-        (account.holdout.accuracy_of(before), account.holdout.accuracy(tuned)),
+        (before.task.score(was, own.labels), before.task.score(now, own.labels)),
+        (account.holdout.score_of(before), account.holdout.score(tuned)),
     )
     draft.choose_run(state, tuned.id)
 

@@ -4,34 +4,43 @@ from functools import partial
 
 import streamlit as st
 
+from playground.data.catalog import data_set
 from playground.data.dataset import DataSet
 from playground.data.preprocessing.disturbance import farthest_shift
 from playground.locale import _
 from playground.runs.run import Run
-from playground.ui.state.options import DrawView, InputSource, Page
+from playground.ui.state.options import AskView, DrawView, InputSource, Page
 from playground.ui.state.picture import Picture, current_picture
 from playground.ui.state.session import Session
 from playground.ui.state.user_state import UserState
-from playground.ui.views.draw import fine_tuning, prediction
+from playground.ui.views.draw import asking, fine_tuning, many_rows, prediction
 from playground.ui.widgets.binding import option
 from playground.ui.widgets.controls import control, multiselect, switch
 from playground.ui.widgets.live import Live
 from playground.ui.widgets.picture_input import picture_input
-from playground.ui.widgets.run_picker import has_weights, heading, offer_reader, openable
+from playground.ui.widgets.run_picker import has_weights, heading, openable
 
 
 def show(session: Session) -> None:
     state, run = session.state, session.state.run_or_reader
-    with heading(state, _("Draw for the network"), run):
-        pass
+    source, options = data_set(run.experiment.data), state.options.draw
+    with heading(
+        state, _("Draw for the network") if source.is_image else _("Ask the network"), run
+    ):
+        if not source.is_image:
+            switch(_("View"), option(options, "ask_view"), AskView.labels())
     if not has_weights(state, run):
         return
-    source, options = run.latest().data_set, state.options.draw
-    if not source.is_image:
-        reason = _("This network reads rows of numbers ({data}), not pictures.", data=source.title)
-        offer_reader(state, reason)
-        return
+    if source.is_image:
+        _picture(state, run, source)
+    elif options.ask_view is AskView.ONE:
+        asking.show(state, run)
+    else:
+        many_rows.show(session, run)
 
+
+def _picture(state: UserState, run: Run, source: DataSet) -> None:
+    options = state.options.draw
     pad, answer, probing = st.columns([1, 1, 1.1], gap="medium")
     with pad:
         picture_input(state, source)
@@ -40,6 +49,8 @@ def show(session: Session) -> None:
         views = DrawView.labels()
         if source.kind != "ink":
             del views[DrawView.STEPS]
+        if not source.classes:  # a correction names a class
+            del views[DrawView.TEACH]
         view = switch(_("View"), option(options, "view"), views)
         view_place = st.container()
         if view is DrawView.STEPS:

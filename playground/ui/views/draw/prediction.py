@@ -4,6 +4,7 @@ from markupsafe import Markup
 
 from playground.data.dataset import DataSet
 from playground.errors import PlaygroundError
+from playground.experiment.task import Task
 from playground.figures import pictures, predictions
 from playground.figures.overview import path_through
 from playground.locale import Message, _
@@ -48,7 +49,7 @@ def panels(
     except PlaygroundError as error:
         return nothing | {"answer": pictures.hint(error.message)}
     return {
-        "answer": _answer(reading, model.data_set.classes),
+        "answer": _answer(reading, model.task),
         "others": _second_opinions(state, [run, *others], picture) if others else "",
         "view": _view(state, view, model, reading),
     }
@@ -62,17 +63,17 @@ def _invitation(source: DataSet) -> str:
     return _("Choose a picture.")
 
 
-def _answer(reading: Reading, classes: tuple[str, ...]) -> Markup:
+def _answer(reading: Reading, task: Task) -> Markup:
     found, probabilities, picture = reading.detections, reading.probabilities, reading.picture
-    answer = predictions.verdict(probabilities, classes)
-    if len(found) > 1 or picture.file_name:
-        answer += predictions.boxed(picture.image, found, probabilities, classes)
+    answer = predictions.verdict(probabilities, task)
+    if task.classes and (len(found) > 1 or picture.file_name):
+        answer += predictions.boxed(picture.image, found, probabilities, task.classes)
     if len(found) > 1:
         place = {"number": reading.focus + 1, "count": len(found)}
         answer += pictures.heading(
             _("Digit {number} of {count}. Click a box for another.", **place)
         )
-    return answer + pictures.bars(probabilities[reading.focus], classes)
+    return answer + predictions.details(probabilities[reading.focus], task)
 
 
 def _second_opinions(state: UserState, runs: list[Run], picture: Picture) -> Markup:
@@ -83,8 +84,9 @@ def _second_opinions(state: UserState, runs: list[Run], picture: Picture) -> Mar
         except PlaygroundError:
             rows.append((run.title, _("cannot read it"), ""))
             continue
-        label = predictions.label_of(probabilities, run.latest().data_set.classes)
-        rows.append((run.title, label, f"{probabilities.max(axis=1).min():.0%}"))
+        label = predictions.label_of(probabilities, run.task)
+        confidence = f"{probabilities.max(axis=1).min():.0%}" if run.task.classes else "–"
+        rows.append((run.title, label, confidence))
     return pictures.table((_("Run"), _("Prediction"), _("Confidence")), rows)
 
 

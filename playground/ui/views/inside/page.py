@@ -32,7 +32,8 @@ def show(session: Session) -> None:
     if not has_weights(state, run):
         return
     model = run.latest()
-    if not model.data_set.is_image and not require_data(state, model.data_set):
+    has_row = state.chosen_sample and state.chosen_sample[0] == model.data_set
+    if not (model.data_set.is_image or has_row or require_data(state, model.data_set)):
         return
     split = state.account.holdout.split_to_show(run.experiment)
 
@@ -82,7 +83,7 @@ def _choose_input(state: UserState, model: Model, split: str) -> Sample | None:
     look = {"max_value": len(samples) - 1, "width": 130, "label_visibility": "collapsed"}
     row = control(st.number_input, _("Sample number"), option(options, "row"), min_value=0, **look)
     button(_("Random"), _pick_at_random, state, len(samples), repeatable=True)
-    return Sample(samples.inputs[row], int(samples.labels[row]))
+    return Sample(samples.inputs[row], samples.labels[row].item())
 
 
 def _own_picture(state: UserState, model: Model) -> Sample | None:
@@ -105,8 +106,8 @@ def _choose_unit(state: UserState, model: Model) -> tuple[Stage, int]:
     stage = stages[select(_("Layer"), option(options, "layer"), titles, width=190)]
     count, binding = stage.output_shape[-1], option(options, "unit")
     if stage.name == "output":
-        classes = dict(enumerate(model.data_set.classes, start=1))
-        return stage, select(_("Class"), binding, classes, width=130) - 1
+        names = dict(enumerate(model.task.outputs, start=1))
+        return stage, select(_("Output"), binding, names, width=130) - 1
 
     word = _("Map") if len(stage.output_shape) == 3 else _("Unit")
     unit = control(st.number_input, word, binding, min_value=1, max_value=count, width=130) - 1
@@ -143,7 +144,7 @@ def _choose_view(
             max_value=stage.input_shape[-1],
             width=170,
         )
-    if view is InsideView.EXPLANATION:
+    if view is InsideView.EXPLANATION and model.task.classes:
         names = {-1: _("The predicted class"), **dict(enumerate(model.data_set.classes))}
         look = {"width": 190, "label_visibility": "collapsed"}
         label = select(_("Evidence for"), option(options, "evidence_for"), names, **look)

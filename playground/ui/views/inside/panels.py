@@ -7,10 +7,11 @@ import numpy as np
 from markupsafe import Markup
 
 from playground.experiment import Stage
-from playground.figures import pictures, weights
+from playground.figures import pictures, rows, weights
 from playground.figures.explanations import evidence
 from playground.figures.overview import Unit, overview
-from playground.figures.sums import softmax_table, sums
+from playground.figures.sums import final_step, sums
+from playground.formatting import significant
 from playground.locale import _
 from playground.model.model import Model, UnitStats, Weights
 from playground.runs.run import Run
@@ -20,7 +21,8 @@ from playground.ui.state.user_state import Sample, UserState
 from playground.ui.widgets import model_previews, snapshots
 from playground.ui.widgets.components import Content, chart, html
 from playground.ui.widgets.live import Panels
-from playground.ui.widgets.sample_gallery import MOST_FEATURES, Gallery, as_given, feature_note
+from playground.ui.widgets.row_explanation import explained
+from playground.ui.widgets.sample_gallery import Gallery
 from playground.workers import rpc
 
 
@@ -46,10 +48,10 @@ def panels(state: UserState, run: Run, focus: Focus) -> Panels:
     stats = snapshots.unit_stats(state, run, focus.step, focus.split) if source.is_here else None
     dead = stats.dead if stats else dict.fromkeys(outputs, np.zeros(0, bool))
     result: Panels = {
-        "subject": _subject(workers, intact, model, focus.sample, outputs["probabilities"][0]),
+        "subject": _subject(workers, intact, model, focus.sample, outputs["prediction"][0]),
         "overview": overview(model, outputs, (focus.stage.name, focus.unit), dead),
     }
-    if source.kind == "points":
+    if source.can_be_plotted and source.is_here:
         result["units"] = model_previews.boundary_and_units(workers, model)[1]
 
     match focus.view:
@@ -59,9 +61,11 @@ def panels(state: UserState, run: Run, focus: Focus) -> Panels:
             return result | _weights(model, focus)
         case InsideView.TOP_SAMPLES:
             return result | {"detail": _top_samples(state, intact, stats, focus)}
-    label = int(outputs["probabilities"].argmax()) if focus.label is None else focus.label
+    label = int(outputs["prediction"].argmax()) if focus.label is None else focus.label
+    if not source.is_image:
+        return result | {"detail": explained(workers, model, pixels, label)[1]}
     explanation = workers.call(rpc.explain, model, pixels, label)
-    title = pictures.heading(_("Evidence for {name}", name=source.classes[label]))
+    title = pictures.heading(_("Evidence for {name}", name=model.task.outputs[label]))
     return result | {"detail": title + evidence(model, pixels, explanation)}
 
 
@@ -71,49 +75,48 @@ def _without(model: Model, off: frozenset[Unit]) -> Model:
 
 
 def _subject(
-    workers: WorkerPool, intact: Model, model: Model, sample: Sample, probabilities: np.ndarray
+    workers: WorkerPool, intact: Model, model: Model, sample: Sample, prediction: np.ndarray
 ) -> Markup:
-    source = model.data_set
-
-    def says(shares: np.ndarray) -> str:
-        return f"{source.classes[shares.argmax()]} ({shares.max():.1%})"
-
+    source, says, metric = model.data_set, model.task.prediction_text, model.task.metric
     if source.is_image:
         shown = pictures.picture(pictures.raw(sample.inputs, source.brightest), 84, _("The input"))
     else:
-        rows = zip(source.features[:MOST_FEATURES], map(as_given, sample.inputs), strict=False)
-        shown = html.scrolling(pictures.table((), rows), _("The input"))
-        shown += feature_note(source.features)
+        shown = rows.as_inputs(model, sample.inputs)
 
-    title = _("The network says {answer}.", answer=says(probabilities))
+    title = _("The network says {answer}.", answer=says(prediction))
     if sample.label is not None:
-        words = {"answer": says(probabilities), "label": source.classes[sample.label]}
+        words = {"answer": says(prediction), "label": model.task.label_text(sample.label)}
         title = _("The network says {answer}. It is labelled {label}.", **words)
     if model == intact:
         more = html.note(_("Click a layer or a map to go deeper. A slash marks a dead unit."))
     else:
-        before = workers.call(rpc.probabilities, intact, sample.inputs[None])[0]
-        table = [(_("Prediction"), says(before), says(probabilities))]
+        before = workers.call(rpc.predict, intact, sample.inputs[None])[0]
+        table = [(_("Prediction"), says(before), says(prediction))]
         if source.is_here:
             was, now = (snapshots.predictions(workers, m, "validation") for m in (intact, model))
-            about = _("Accuracy on {count:,} validation samples", count=len(now.samples))
-            table.append((about, f"{was.accuracy:.1%}", f"{now.accuracy:.1%}"))
+            about = _(
+                "{metric} on {count:,} validation samples",
+                metric=metric.label,
+                count=len(now.samples),
+            )
+            table.append((about, metric.written(was.score, 1), metric.written(now.score, 1)))
         more = pictures.table(("", _("All on"), _("Now")), table)
     return html.side_by_side([shown, pictures.heading(title) + more], "np-layer")
 
 
 def _sums(model: Model, focus: Focus, outputs: Weights) -> Panels:
-    stage, stages, classes = focus.stage, model.architecture.stages, model.data_set.classes
+    stage, stages, names = focus.stage, model.architecture.stages, _input_names(model, focus.stage)
     if stage.name == stages[0].name:
         given = model.standardised(focus.sample.inputs)
-        detail = html.note(_("The input is first shifted and scaled, as it was in training."))
+        scaled = html.note(_("The input is first shifted and scaled, as it was in training."))
+        detail = scaled if model.data_set.is_standardised else Markup()
     else:
         given, detail = outputs[stages[stages.index(stage) - 1].name][0], Markup()
-    view = sums(stage, model.weights, given, outputs[stage.name][0], focus.unit, classes)
+    view = sums(stage, model.weights, given, outputs[stage.name][0], focus.unit, model.task, names)
     if view is None:
         return {"detail": stage.layer.explanation}
     if stage.name == "output":
-        detail = softmax_table(outputs["output"][0], outputs["probabilities"][0], classes)
+        detail = final_step(model, outputs["output"][0], outputs["prediction"][0])
     return {"sums": view, "detail": detail}
 
 
@@ -123,13 +126,25 @@ def _weights(model: Model, focus: Focus) -> Panels:
     if values is None:
         text = _("This layer has no weights: it does the same before and after training.")
         return {"detail": text}
-    has_maps, classes = weights.has_maps(stage), model.data_set.classes
-    return {
-        "detail": weights.pictured(stage, values, focus.unit, focus.channel, classes)
-        if has_maps
-        else "",
-        "histogram": chart(weights.histogram(values), _("Histogram of the layer's weights")),
-    }
+    detail = Markup()
+    if weights.has_maps(stage):
+        detail = weights.pictured(stage, values, focus.unit, focus.channel, model.task)
+    elif values.ndim == 2 and (names := _input_names(model, stage)):
+        own = values[:, focus.unit]
+        bars = [(names[n], float(own[n])) for n in np.argsort(-np.abs(own))[: rows.MOST_BARS]]
+        title = _(
+            "{unit}: its largest weights", unit=weights.unit_name(stage, focus.unit, model.task)
+        )
+        detail = pictures.heading(title) + rows.signed_bars(bars, significant)
+    figure = weights.histogram(values, _("Weight"))
+    return {"detail": detail, "histogram": chart(figure, _("Histogram of the layer's weights"))}
+
+
+def _input_names(model: Model, stage: Stage) -> list[str]:
+    """Until the first dense layer has mixed them, a table's inputs have names."""
+    stages, encoding = model.architecture.stages, model.architecture.encoding
+    are_mixed = any(each.layer.window() is None for each in stages[: stages.index(stage)])
+    return encoding.names() if encoding and not are_mixed else []
 
 
 def _top_samples(state: UserState, model: Model, stats: UnitStats | None, focus: Focus) -> Content:
@@ -137,11 +152,11 @@ def _top_samples(state: UserState, model: Model, stats: UnitStats | None, focus:
         return _(
             "{data} is not on this computer. Add it on the Data page.", data=model.data_set.title
         )
-    samples, classes = snapshots.affordable(model, focus.split), model.data_set.classes
+    samples, text = snapshots.affordable(model, focus.split), model.task.label_text
     if stats.dead[focus.stage.name][focus.unit]:
         return _("It is dead: it gives zero for all {count:,} samples tried.", count=len(samples))
     title = _("Of {count:,} samples tried, these excite it most", count=len(samples))
-    rows = stats.top_rows[focus.stage.name][focus.unit]
+    top = stats.top_rows[focus.stage.name][focus.unit]
     gallery = Gallery(state, model.experiment, focus.split)
-    shown = gallery.show(rows, lambda row: classes[samples.labels[row]], side=84)
-    return pictures.heading(title) + gallery.on_plane(rows) + shown
+    shown = gallery.show(top, lambda row: text(samples.labels[row]), side=84)
+    return pictures.heading(title) + gallery.on_plane(top) + shown

@@ -3,6 +3,7 @@
 import numpy as np
 import streamlit as st
 
+from playground.analysis.metrics import Predictions
 from playground.data.catalog import data_set
 from playground.data.sizing import architecture_of
 from playground.data.splits import splits_of
@@ -14,12 +15,16 @@ from playground.ui.state.options import Page
 from playground.ui.state.user_state import UserState
 from playground.ui.widgets import components
 from playground.ui.widgets.comparison import curves
-from playground.ui.widgets.components import chart, html
+from playground.ui.widgets.components import chart, html, plain
 from playground.ui.widgets.dataset_picker import data_titles
 from playground.ui.widgets.sample_gallery import Gallery
 
 
 def show(state: UserState, runs: list[Run]) -> None:
+    if others := [run for run in runs if run.task.metric != runs[0].task.metric]:
+        names = plain(", ".join(str(run.title) for run in others))
+        st.caption(_("Left out, since their scores are of another kind: {runs}", runs=names))
+        runs = [run for run in runs if run not in others]
     left, right = st.columns([1.3, 1], gap="medium")
     with left:
         if any(run.step for run in runs):
@@ -48,8 +53,8 @@ def _differences(state: UserState, runs: list[Run]) -> None:
 
 
 def _trade_offs(state: UserState, runs: list[Run]) -> None:
-    scores = [state.account.holdout.accuracy(run) for run in runs]
-    if len(accuracies := [each for each in scores if each is not None]) < len(runs):
+    scores = [state.account.holdout.score(run) for run in runs]
+    if len(known := [each for each in scores if each is not None]) < len(runs):
         return
     costs: dict[str, tuple[str, list[float]]] = {
         "parameters": (_("Parameters"), [architecture_of(r.experiment).parameters for r in runs]),
@@ -57,8 +62,9 @@ def _trade_offs(state: UserState, runs: list[Run]) -> None:
     }
     for column, (key, (cost, values)) in zip(st.columns(2), costs.items(), strict=True):
         with column:
-            figure = comparison.trade_off([run.title for run in runs], values, accuracies, cost)
-            components.show(chart(figure, _("Accuracy against: {cost}", cost=cost)), key)
+            titles, metric = [run.title for run in runs], runs[0].task.metric
+            figure = comparison.trade_off(titles, values, known, cost, metric)
+            components.show(chart(figure, _("Score against: {cost}", cost=cost)), key)
 
 
 def _disagreements(state: UserState, one: Run, other: Run) -> None:
@@ -66,18 +72,22 @@ def _disagreements(state: UserState, one: Run, other: Run) -> None:
     if not (source.is_here and data_set(other.experiment.data).is_here):
         return
     test = splits_of(one.experiment).test
-    if not np.array_equal(test.inputs, splits_of(other.experiment).test.inputs):
+    same = np.array_equal(test.inputs, splits_of(other.experiment).test.inputs, equal_nan=True)
+    if not same or one.task != other.task:
         st.caption(_("They have different test samples, so their answers cannot be compared."))
         return
-    ours, theirs = map(state.account.holdout.probabilities, (one, other))
+    ours, theirs = map(state.account.holdout.predictions, (one, other))
     if ours is None or theirs is None:
         return
-    first, second = ours.argmax(axis=1), theirs.argmax(axis=1)
-    rows, gallery = np.flatnonzero(first != second), Gallery(state, one.experiment, "test")
+    first, second = (Predictions.of(one.task, "test", test, each) for each in (ours, theirs))
+    gaps = np.abs(first.predicted - second.predicted)
+    rows, gallery = np.flatnonzero(gaps), Gallery(state, one.experiment, "test")
+    if not source.classes:
+        rows = rows[np.argsort(-gaps[rows])]
 
     def says(row: int) -> str:
-        names = {"first": source.classes[first[row]], "second": source.classes[second[row]]}
-        return _("{first} or {second}", **names)
+        answers = [one.task.label_text(each.predicted[row]) for each in (first, second)]
+        return _("{first} or {second}", first=answers[0], second=answers[1])
 
     def pick(value: str) -> Page | None:
         if not value.startswith("page:"):
@@ -88,9 +98,9 @@ def _disagreements(state: UserState, one: Run, other: Run) -> None:
         "They disagree on {count:,} of {total:,} test samples", count=len(rows), total=len(test)
     )
     wins = _(
-        "The first is right on {first:,} of those, and the second on {second:,}.",
-        first=np.sum(first[rows] == test.labels[rows]),
-        second=np.sum(second[rows] == test.labels[rows]),
+        "The first does better on {first:,} of those, and the second on {second:,}.",
+        first=np.sum(first.errors < second.errors),
+        second=np.sum(second.errors < first.errors),
     )
     samples = gallery.paged(
         f"{one.id} {other.id}",

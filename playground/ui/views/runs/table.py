@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from playground.experiment.task import METRICS
 from playground.formatting import file_size
 from playground.locale import _, ngettext
 from playground.runs.index import Summary
@@ -66,8 +67,14 @@ def _table(state: UserState, summaries: list[Summary]) -> list[Summary]:
         "name": _("Name"),
         "data": _("Data"),
         "status": _("Status"),
-        "test": Column.NumberColumn(_("Test"), format="%.2f%%"),
-        "validation": Column.NumberColumn(_("Validation"), format="%.2f%%"),
+        "metric": _("Score"),
+        "test": Column.NumberColumn(_("Test"), format="localized"),
+        "validation": Column.NumberColumn(_("Validation"), format="localized"),
+        "baseline": Column.NumberColumn(
+            _("Baseline"),
+            format="localized",
+            help=_("The test score of always answering the commonest class, or the mean."),
+        ),
         "parameters": Column.NumberColumn(_("Parameters"), format="%,d"),
         "epochs": Column.NumberColumn(_("Epochs"), format="%.1f"),
         "seconds": Column.NumberColumn(_("Seconds"), format="%.1f"),
@@ -97,12 +104,14 @@ def _table(state: UserState, summaries: list[Summary]) -> list[Summary]:
 
 
 def _row(run: Summary, data_titles: dict[str, str]) -> tuple[object, ...]:
-    scores = (run.test_accuracy, run.validation_accuracy)
+    scores, metric = (run.test_score, run.validation_score, run.test_baseline), METRICS[run.metric]
+    factor = 100 if metric.is_share else 1
     return (
         str(run.title),
         data_titles.get(run.data) or _("Not on this computer"),
         str(run.status.label),
-        *(None if score is None else 100 * score for score in scores),
+        _("{metric} (%)", metric=metric.label) if metric.is_share else str(metric.label),
+        *(None if score is None else float(f"{factor * score:.4g}") for score in scores),
         run.parameters or None,
         run.epochs,
         run.seconds,

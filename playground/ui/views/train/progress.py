@@ -26,12 +26,13 @@ from playground.ui.widgets.sample_gallery import Gallery
 
 def show(state: UserState, run: Run | None) -> None:
     experiment, options = state.draft, state.options.train
-    is_points = data_set(experiment.data).kind == "points"
+    source = data_set(experiment.data)
+    is_points, metric = source.can_be_plotted, source.task.metric
     live = Live(
         lambda: _panels(state, run, experiment), [run] if run else [], 0.15 if is_points else 0.29
     )
     live.place("status")
-    preview, loss, score = st.columns([1.3, 1, 1] if is_points else [1, 1.1, 1.1])
+    preview, loss, score = st.columns([1.3, 1, 1] if not source.is_image else [1, 1.1, 1.1])
     with preview:
         live.place("preview", Gallery(state, experiment, "validation").pick)
     with loss:
@@ -42,8 +43,9 @@ def show(state: UserState, run: Run | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         points = {False: _("Per batch"), True: _("Per epoch")}
         switch(_("Points on the curves"), option(options, "by_epoch"), points)
-        measures = {each: each.label for each in (Measure.ACCURACY, Measure.ERROR)}
-        switch(_("Second chart"), option(options, "measure"), measures)
+        if metric.is_share:
+            measures = {each: each.label_for(metric) for each in (Measure.SCORE, Measure.ERROR)}
+            switch(_("Second chart"), option(options, "measure"), measures)
         help = _("For loss and error: shows small late gains.")
         control(st.toggle, _("Log scale"), option(options, "log_scale"), help=help)
         help = _("Their typical size (root mean square) in each layer.")
@@ -59,15 +61,20 @@ def show(state: UserState, run: Run | None) -> None:
 def _panels(state: UserState, run: Run | None, experiment: Experiment) -> Panels:
     options, source = state.options.train, data_set(experiment.data)
     look = options.by_epoch, options.log_scale, experiment.training.schedule
+    metric = source.task.metric
     if run:
-        curves = Curves(run.history, run.steps_per_epoch, run.phase.end, run.rate_changes, *look)
+        course = run.steps_per_epoch, run.phase.end, run.rate_changes
+        curves = Curves(run.history, metric, *course, *look)
     else:
-        curves = Curves(History(), 1, experiment.training.epochs, {}, *look)
+        curves = Curves(History(), metric, 1, experiment.training.epochs, {}, *look)
     view = run and (run.id, bool(run.step)), curves.last_step, look
 
     panels: Panels = {"status": _status(state, run)}
-    for key, measure in ("loss", Measure.LOSS), ("score", options.measure):
-        alt = _("{measure} over time, for training and validation", measure=measure.label)
+    second = options.measure if metric.is_share else Measure.SCORE
+    for key, measure in ("loss", Measure.LOSS), ("score", second):
+        alt = _(
+            "{measure} over time, for training and validation", measure=measure.label_for(metric)
+        )
         panels[key] = chart(curves.scores(measure), alt, (view, measure))
     if run and options.layer_sizes:
         titles = {stage.name: stage.title for stage in architecture_of(experiment).stages}
@@ -77,15 +84,17 @@ def _panels(state: UserState, run: Run | None, experiment: Experiment) -> Panels
         panels["gradient"] = chart(curves.layer_sizes("gradient", titles), alt, view)
 
     model = run.model if run else None
-    if source.kind == "points" and source.is_here and model:
+    if source.can_be_plotted and source.is_here and model:
         both = model_previews.boundary_and_units(state.account.workers, model)
         panels["preview"], panels["units"] = both
-    elif source.kind == "points" and source.is_here:
+    elif source.can_be_plotted and source.is_here:
         panels["preview"], panels["units"] = model_previews.points(experiment), ""
     elif run and model:
         panels["preview"] = _preview(state, run, model)
-    else:
+    elif source.is_image:
         panels["preview"] = html.note(_("Its filters and first predictions will appear here."))
+    else:
+        panels["preview"] = html.note(_("Its first predictions will appear here."))
     return panels
 
 
@@ -100,8 +109,7 @@ def _status(state: UserState, run: Run | None) -> Markup:
 
 def _facts(state: UserState, run: Run) -> list[Text]:
     account, phase = state.account, run.phase
-    accuracy = account.holdout.accuracy(run)
-    score = [] if accuracy is None else [_("test accuracy {accuracy:.2%}", accuracy=accuracy)]
+    score = [] if account.holdout.score(run) is None else [run.score_text("test")]
     if not run.step and run.status is Status.FINISHED:
         return [*score, _("it was trained elsewhere, so it has no curves")]
     if not run.step and run.status is Status.TRAINING:
@@ -117,8 +125,8 @@ def _facts(state: UserState, run: Run) -> list[Text]:
         return [*score, *facts, _("{seconds:.1f} s of training", seconds=run.seconds)]
     if run.status is Status.TRAINING:
         facts += _speed(state, run)
-    if (accuracy := run.validation_accuracy) is not None:
-        facts.append(_("validation accuracy {accuracy:.1%}", accuracy=accuracy))
+    if run.validation_score is not None:
+        facts.append(run.score_text("validation"))
     if run.is_over and account.holdout.is_secret(run.experiment.data.name):
         facts.append(_("test scores stay hidden during the challenge"))
     return facts
@@ -143,14 +151,15 @@ def _speed(state: UserState, run: Run) -> list[Text]:
 
 def _preview(state: UserState, run: Run, model: Model) -> Markup:
     """The first layer's weights, and some validation samples with the network's predictions."""
-    weights, classes = model_previews.first_weights(model), model.data_set.classes
+    weights, task = model_previews.first_weights(model), model.task
     if run.preview is None or not model.data_set.is_here:
         return weights
-    predicted = run.preview.argmax(axis=1)[:10]
-    wrong = predicted != splits_of(run.experiment).validation.labels[: len(predicted)]
+    predicted = task.answers(run.preview)[:10]
+    labels = splits_of(run.experiment).validation.labels[: len(predicted)]
+    wrong = (predicted != labels) & bool(task.classes)  # no number is exactly right
 
     def says(row: int) -> str:
-        return classes[predicted[row]] + " ✗" * int(wrong[row])
+        return task.label_text(predicted[row]) + " ✗" * int(wrong[row])
 
     gallery = Gallery(state, run.experiment, "validation")
     samples = gallery.show(np.arange(len(predicted)), says, {_("Prediction"): says}, 52, wrong)

@@ -7,6 +7,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from playground.data.catalog import data_set
+from playground.data.recipe_choice import is_self_fitting
 from playground.data.splits import splits_of
 from playground.experiment import Augmentation, serialization
 from playground.experiment.optimizers import OPTIMIZERS
@@ -61,7 +62,7 @@ def _settings(state: UserState, section: str, *names: str) -> None:
 def _recipe(state: UserState) -> None:
     experiment = state.draft
     recipe = recipes().get(experiment.name)
-    is_unchanged = recipe and recipe.experiment == experiment
+    is_unchanged = recipe and (recipe.experiment == experiment or is_self_fitting(experiment))
     if name_for(experiment) != experiment.name:
         placeholder = _("Your own settings")
     else:
@@ -81,11 +82,16 @@ def _recipe(state: UserState) -> None:
 
 def _training(state: UserState) -> None:
     own = OPTIMIZERS[state.draft.training.optimizer].settings
-    _settings(state, "training", "schedule", *own, "loss", "initializer", "seed")
+    _settings(state, "training", "schedule", *own)
+    change, task = partial(draft.change, state, "training"), data_set(state.draft.data).task
+    setting(state.draft.training, "loss", "training", change, only=task.losses)
+    _settings(state, "training", "initializer", "seed")
 
 
 def _regularisation(state: UserState) -> None:
-    _settings(state, "training", "patience", "l1", "l2", "label_smoothing")
+    unused = data_set(state.draft.data).task.unused_settings
+    names = "patience", "l1", "l2", "label_smoothing"
+    _settings(state, "training", *(name for name in names if name not in unused))
 
 
 def _data(state: UserState) -> None:

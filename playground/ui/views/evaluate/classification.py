@@ -1,49 +1,57 @@
-"""The Evaluate page's pictures, from a model's predictions for one split."""
-
-from dataclasses import dataclass
+"""The Evaluate page's pictures for a classifier."""
 
 import numpy as np
 from markupsafe import Markup
 
-from playground.analysis.metrics import Predictions
-from playground.data.catalog import data_set
+from playground.analysis.metrics import ClassPredictions
+from playground.data.dataset import DataSet
 from playground.figures import pictures
 from playground.figures.confusion import confusion_figure
 from playground.figures.scatter import calibration_figure
 from playground.locale import N_, _, markup
-from playground.runs.run import Run
+from playground.ui.state.options import EvaluateView
+from playground.ui.state.user_state import UserState
+from playground.ui.views.evaluate.report import Report
+from playground.ui.widgets.binding import option
 from playground.ui.widgets.components import chart, html
+from playground.ui.widgets.controls import select, switch
 from playground.ui.widgets.live import Panels
-from playground.ui.widgets.sample_gallery import Gallery
 
 
-@dataclass(frozen=True)
-class Report:
-    predictions: Predictions
-    gallery: Gallery
+class ClassificationReport(Report[ClassPredictions]):
+    views = (
+        EvaluateView.CONFUSION,
+        EvaluateView.ONE_CLASS,
+        EvaluateView.MISTAKES,
+        EvaluateView.CALIBRATION,
+    )
+
+    @classmethod
+    def controls(cls, state: UserState, source: DataSet, view: EvaluateView) -> None:
+        options = state.options.evaluate
+        if view is EvaluateView.CONFUSION:
+            switch(
+                _("Cells"), option(options, "as_shares"), {False: _("Counts"), True: _("Shares")}
+            )
+        elif view is EvaluateView.ONE_CLASS:
+            look = {"width": 150, "label_visibility": "collapsed"}
+            select(_("Class"), option(options, "label"), dict(enumerate(source.classes)), **look)
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return data_set(self.gallery.experiment.data).classes
+        return self.predictions.task.classes
 
-    def summary(self) -> Markup:
-        predictions = self.predictions
-        count, (low, high) = len(predictions.samples), predictions.accuracy_interval()
-        headline = _("Accuracy {accuracy:.2%}", accuracy=predictions.accuracy)
-        samples = (
-            _("Measured on {count:,} test samples.", count=count)
-            if predictions.split == "test"
-            else _("Measured on {count:,} validation samples.", count=count)
-        )
-        interval = _(
-            "On all such data it would be {low:.2%} to {high:.2%} (95% confidence).",
+    def further_scores(self) -> str:
+        low, high = self.predictions.accuracy_interval()
+        return _(
+            "On all such data the accuracy would be {low:.2%} to {high:.2%} (95% confidence).",
             low=low,
             high=high,
         )
-        return html.score(headline, f"{samples} {interval}")
 
-    def confusion(self, as_shares: bool, cell: tuple[int, int] | None) -> Panels:
+    def confusion(self) -> Panels:
         predictions, classes = self.predictions, self.classes
+        as_shares, cell = self.state.options.evaluate.as_shares, self.state.options.run.cell
         if cell is None or max(cell) >= len(classes):
             cell = next(iter(predictions.confusions()), (0, 0))
         rows = predictions.in_cell(*cell)
@@ -64,7 +72,9 @@ class Report:
             + self._per_class(),
         }
 
-    def one_class(self, label: int) -> Panels:
+    def one_class(self) -> Panels:
+        label = self.state.options.evaluate.label
+        label = label if label < len(self.classes) else 0
         predictions, name = self.predictions, self.classes[label]
         is_true, is_said = predictions.samples.labels == label, predictions.predicted == label
         missed = predictions.surest_first(predictions.wrong & is_true)
@@ -118,7 +128,8 @@ class Report:
             + self._samples("surest", surest, caption, size=28, side=84),
         }
 
-    def calibration(self, run: Run, step: int | None) -> Panels:
+    def calibration(self) -> Panels:
+        run, step = self.run, self.step
         predictions, bins = self.predictions, self.predictions.calibration()
         paragraphs = [
             _(
@@ -130,11 +141,11 @@ class Report:
                 "<b>{accuracy:.1%}</b> of the time. Its expected calibration error, the mean "
                 "distance of a sample's dot from the line, is <b>{error:.1%}</b>.",
                 confidence=predictions.confidence.mean(),
-                accuracy=predictions.accuracy,
+                accuracy=predictions.score,
                 error=np.average(np.abs(bins[:, 0] - bins[:, 1]), weights=bins[:, 2]),
             ),
         ]
-        if self.gallery.experiment.training.label_smoothing:
+        if run.experiment.training.label_smoothing:
             paragraphs.append(
                 _(
                     "It was trained with label smoothing, which teaches it to be too modest. The "
