@@ -67,7 +67,11 @@ FOR_EXPORT = {
     ),
     "points": small(data={"name": "tumours"}),
     "table": small(data={"name": "penguins"}),
-    "regression": small(data={"name": "mpg"}, loss="mean_squared_error", epochs=40),
+    "regression": small(
+        data={"name": "mpg", "inputs": "log:3:10 sin:5 product:1:3"},
+        loss="mean_squared_error",
+        epochs=40,
+    ),
 }
 
 

@@ -90,7 +90,7 @@ def test_a_table_keeps_its_names_and_is_matched_by_them(run):
     model = playground.train(small(epochs=40, batch_size=16), data=(iris.data, names)).model
     shuffled = iris.frame[iris.frame.columns[::-1]]
     assert np.mean(np.take(model.classes, model.predict(shuffled).argmax(axis=1)) == names) > 0.9
-    with pytest.raises(PlaygroundError, match="no column 'sepal width"):
+    with pytest.raises(PlaygroundError, match="needs these columns: sepal width"):
         model.predict(iris.data.drop(columns="sepal width (cm)"))
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import playground
-from playground.data.recipe_choice import on_data
+from playground.data.recipe_choice import is_self_fitting, on_data
 from tests.importing.files import CARS, PASSENGERS, PIXELS
 from tests.support import command
 
@@ -26,7 +26,7 @@ def test_a_table_needs_no_tuning_and_beats_its_baseline(survival):
 
 def test_the_table_recipe_fits_itself_to_its_data_until_it_is_edited():
     recipe = playground.list_recipes()["table"]
-    assert on_data(recipe, recipe.data.name) == recipe
+    assert on_data(recipe, recipe.data.name) == recipe and is_self_fitting(recipe)
     assert on_data(recipe, "mpg").training.l1 != recipe.training.l1
     mine = recipe.with_settings("training", epochs=7)
     assert on_data(mine, "mpg").training == mine.training.changed(loss="mean_squared_error")

@@ -44,7 +44,7 @@ def test_the_splits_are_apart_and_as_described(name, seed):
     assert (len(splits.training), len(splits.validation)) == split_sizes(data)
     assert len(splits.training) + len(splits.validation) == source.size
     assert splits.test.inputs.shape[1:] == source.shape
-    assert set(splits.test.labels) == set(range(len(source.classes)))
+    assert not source.classes or set(splits.test.labels) == set(range(len(source.classes)))
 
 
 def test_label_noise_and_a_smaller_set_touch_only_the_training_split():

@@ -93,7 +93,7 @@ def as_it_was(run, step):
     }
     same = {name: getattr(run, name) for name in ("experiment", "status", "phase", "rate_changes")}
     history = replace(history, batches=history.batches[:step], **earlier)
-    return SimpleNamespace(history=history, step=step, **same)
+    return SimpleNamespace(history=history, step=step, task=run.task, **same)
 
 
 @pytest.mark.parametrize("name", ["quick-cnn", "digits-cnn", "spirals", "tumour"])

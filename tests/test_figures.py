@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from html.parser import HTMLParser
 from types import SimpleNamespace
 
@@ -13,23 +14,29 @@ from sklearn.calibration import calibration_curve
 
 from playground import formatting
 from playground.analysis.metrics import Predictions
+from playground.analysis.rows import Ranges
+from playground.data.catalog import DATA_SETS
+from playground.data.importing.questions import ColumnUse, Role
 from playground.data.samples import Samples
 from playground.data.sizing import architecture_of
 from playground.experiment import Architecture
+from playground.experiment.encoding import Feature
 from playground.experiment.layers import Conv
-from playground.figures import comparison, pictures, predictions, weights
-from playground.figures.comparison import Metric, Track, XAxis
+from playground.experiment.task import ACCURACY, Classification, Regression
+from playground.figures import comparison, pictures, predictions, rows, weights
+from playground.figures.comparison import Quantity, Track, XAxis
 from playground.figures.confusion import confusion_figure
 from playground.figures.counts import counts_figure
 from playground.figures.curves import Curves, Measure, moving_average, thinned
 from playground.figures.diagram import diagram
 from playground.figures.explanations import evidence
 from playground.figures.overview import overview
-from playground.figures.plane import Plane
+from playground.figures.plane import Graph, Plane
 from playground.figures.scatter import calibration_figure, map_figure
 from playground.figures.sums import softmax_table
 from playground.model.history import History, Score
 from playground.model.model import Explanation, Model
+from playground.ui.views.data import column_table
 from tests.support import classes, small
 
 TAG = '"><u>a & b</u>'
@@ -40,12 +47,12 @@ def answers():
     rng = np.random.default_rng(0)
     chances = rng.dirichlet([0.4] * 4, 900)
     labels = np.array([rng.choice(4, p=row) for row in chances])
-    return Predictions("test", Samples.of(np.zeros((900, 1)), labels), chances)
+    return Predictions.of(classes(4), "test", Samples.of(np.zeros((900, 1)), labels), chances)
 
 
 def test_the_measures_agree_with_scikit_learn_and_with_counting(answers):
-    labels, predicted = answers.samples.labels, answers.probabilities.argmax(axis=1)
-    assert answers.accuracy == metrics.accuracy_score(labels, predicted)
+    labels, predicted = answers.samples.labels, answers.outputs.argmax(axis=1)
+    assert answers.score == metrics.accuracy_score(labels, predicted)
     assert (
         answers.confusion[1, 2]
         == np.sum((labels == 1) & (predicted == 2))
@@ -58,7 +65,7 @@ def test_the_measures_agree_with_scikit_learn_and_with_counting(answers):
 
 
 def test_the_interval_is_wilsons(answers):
-    p, n, z = answers.accuracy, 900, 1.959964
+    p, n, z = answers.score, 900, 1.959964
     reach = z * np.sqrt(p * (1 - p) / n + z**2 / (4 * n**2))
     expected = (p + z**2 / (2 * n) + np.array([-reach, reach])) / (1 + z**2 / n)
     np.testing.assert_allclose(answers.accuracy_interval(), expected, rtol=1e-6)
@@ -69,14 +76,16 @@ def test_the_moving_average_is_a_rolling_mean_and_thinning_keeps_the_ends():
     np.testing.assert_allclose(
         moving_average(values, 20)[80:], pd.Series(values).rolling(20).mean()[80:]
     )
-    rows = thinned(123_457)
-    assert (rows[0], rows[-1]) == (0, 123_456) and len(rows) <= 301
+    kept = thinned(123_457)
+    assert (kept[0], kept[-1]) == (0, 123_456) and len(kept) <= 301
 
 
 def test_curves_show_the_history_and_mark_the_best_epoch_and_rate_changes():
     batches = np.array([[2, 0.2, 3], [1, 0.6, 1], [0.5, 0.8, 3], [0.5, 0.8, 1]])
     history = History(batches, epochs=(Score(2, 0.7, 0.75), Score(4, 0.9, 0.5)))
-    figure = go.Figure(Curves(history, 2, 4, {3: 0.1}, by_epoch=True).scores(Measure.ERROR))
+    figure = go.Figure(
+        Curves(history, ACCURACY, 2, 4, {3: 0.1}, by_epoch=True).scores(Measure.ERROR)
+    )
     assert [trace.y for trace in figure.data] == [(0.7, 0.2), (0.25, 0.5)]
     assert {note.text: note.x for note in figure.layout.annotations} == {
         "rate 0.1": 1.5,
@@ -85,7 +94,7 @@ def test_curves_show_the_history_and_mark_the_best_epoch_and_rate_changes():
 
 
 def rate_labels(changes, schedule="constant"):
-    curves = Curves(History(), 100, 1000, changes, schedule=schedule)
+    curves = Curves(History(), ACCURACY, 100, 1000, changes, schedule=schedule)
     return go.Figure(curves.scores(Measure.LOSS)).layout.annotations
 
 
@@ -116,7 +125,7 @@ def track(layers, epochs, checks):
 )
 def test_all_curves_of_a_comparison_are_on_the_same_samples(other, accuracy):
     groups = [("one", [track([], epochs=1, checks=20)]), ("other", [other])]
-    chart = go.Figure(comparison.overlay(groups, XAxis.STEP, Metric.VALIDATION_ACCURACY, 300))
+    chart = go.Figure(comparison.overlay(groups, XAxis.STEP, Quantity.VALIDATION_SCORE, 300))
     assert [set(trace.y) for trace in chart.data] == [{accuracy}] * 2
     assert "markers" in chart.data[1].mode or len(chart.data[1].y) > 1
 
@@ -153,16 +162,28 @@ def test_differences_are_shown_by_label_and_data_by_title():
     ]
 
 
+def named(names):
+    features = tuple(map(Feature, names))
+    return replace(DATA_SETS["moons"], features=features, task=Classification(tuple(names)))
+
+
 def figures_with(name):
     shares, image = np.array([0.6, 0.4]), Image.new("L", (4, 4))
     samples, names = Samples.of(np.eye(2), np.arange(2)), (name, "b")
     found = [SimpleNamespace(box=(0, 0, 2, 2))]
-    plane = Plane(samples, SimpleNamespace(features=names, classes=names))
+    plane = Plane(samples, source := named(names))
+    curve = replace(source, task=Regression((name,)), label=name, features=source.features[:1])
+    graph, ranges = Graph(Samples(np.eye(2)[:, :1], np.arange(2.0)), curve), Ranges(*np.eye(4, 2))
+    worded = replace(source, features=(Feature(name, (name,)), Feature("b")))
     return {
         "bars": pictures.bars(shares, names),
         "boxed": predictions.boxed(image, found, shares[None], names),
         "button": pictures.table([], [[pictures.Button(name, name, name)]]),
-        "features": pictures.feature_table(samples, names, names),
+        "features": rows.sample_table(samples, source),
+        "form": rows.form(worded, ranges, np.zeros(2)),
+        "effects": rows.effects(worded, np.zeros(2), shares, is_share=True),
+        "graph": graph.figure(Markup(), graph.grid),
+        "columns": column_table.table([ColumnUse(name, Role.LABEL, True, 2, 1, (name,))]),
         "gallery": pictures.gallery([image], [name], picks=[name]),
         "heading": pictures.heading(name),
         "hint": pictures.hint(name),
@@ -172,7 +193,7 @@ def figures_with(name):
         "stage": predictions.stage(np.eye(2), name),
         "table": pictures.table([name], [[name]]),
         "tiles": pictures.tiles(np.ones((2, 1, 1)), 9, name, name, names=names),
-        "verdict": predictions.verdict(shares[None], names),
+        "verdict": predictions.verdict(shares[None], source.task),
     }
 
 
@@ -194,11 +215,11 @@ def test_output_units_are_named_by_their_class():
     stages, classes = model.architecture.stages, model.data_set.classes
     outputs = {each.name: np.ones((1, *each.output_shape)) for each in stages}
     dead = {"layer1": np.array([False, True]), "output": np.zeros(10)}
-    html = overview(model, outputs | {"probabilities": np.eye(10)}, ("layer1", 0), dead)
+    html = overview(model, outputs | {"prediction": np.eye(10)}, ("layer1", 0), dead)
     titles = [value for name, value in Parsed(html).attributes if name == "title"]
     assert titles == ["1", "2: dead", *classes]
     kernel = np.ones(stages[-1].weight_shapes["kernel"])
-    assert "Class 2: its weights" in weights.pictured(stages[-1], kernel, 2, 0, classes)
+    assert "Class 2: its weights" in weights.pictured(stages[-1], kernel, 2, 0, model.task)
 
 
 def test_an_empty_explanation_says_so():
@@ -241,11 +262,11 @@ def test_numbers_are_written_as_people_write_them(write, number, text):
 
 def test_no_figure_shows_a_number_in_e_notation():
     samples = Samples.of(np.array([[3600, 1e-7], [72_000, 2e-7]]), np.arange(2))
-    plane = Plane(samples, SimpleNamespace(features="xy", classes="ab"))
+    plane = Plane(samples, named("ab"))
     costly = [{"kind": "conv", "filters": 512, "padding": "same"}] * 2 + [{"kind": "global_pool"}]
     for html in (
         pictures.legend(3600),
-        pictures.feature_table(samples, "xy", "ab"),
+        rows.sample_table(samples, named("ab")),
         plane.figure(Markup()),
         softmax_table(np.array([20.0, -20.0]), np.array([1, 0]), "ab"),
         diagram(architecture_of(small(costly, {"name": "mnist"})), None, None),
@@ -258,10 +279,12 @@ def test_plotly_accepts_our_figures(answers):
     assert [list(row) for row in matrix.data[0].text] == [["75.0%", "25.0%"], ["", ""]]
     assert matrix.layout.xaxis.ticktext[0] == "&lt;b&gt;"
     assert len(go.Figure(calibration_figure(answers.calibration())).data) == 2
-    bars = go.Figure(counts_figure({"test": np.array([0, 1, 1])}, ['"', "b"])).data[0]
+    bars = go.Figure(counts_figure({"test": np.array([0, 1, 1])}, named('"b').task)).data[0]
     assert (bars.name, bars.x, bars.y) == ("Test (3)", ("&#34;", "b"), (1, 2))
-    places = answers.probabilities
-    assert len(go.Figure(map_figure(places, answers.samples.labels, "abcd", places[:1])).data) == 5
+    places = answers.outputs
+    assert (
+        len(go.Figure(map_figure(places, answers.samples.labels, classes(4), places[:1])).data) == 5
+    )
 
 
 def test_signed_pictures_are_centred_on_zero():

@@ -35,7 +35,7 @@ def read(worker):
     def ask(file, model=None, **steps):
         model = model or pretrained.reader()
         found = inputs(file, model.data_set, **steps)
-        return label_of(worker.submit(rpc.predict, model, found).result(), MNIST.classes)
+        return label_of(worker.submit(rpc.predict, model, found).result(), MNIST.task)
 
     return ask
 
@@ -209,15 +209,15 @@ def test_the_thinnest_images_can_be_disturbed(shape):
 
 def test_drawing_the_boxes_leaves_the_photo_alone():
     photo = on_paper(written("2", (900, 700)))
-    arguments = photo, prepare(photo, MNIST), np.eye(10)[[2]], MNIST.classes
+    arguments = photo, prepare(photo, MNIST), np.eye(10)[[2]], MNIST.task
     assert boxed(*arguments) == boxed(*arguments) and photo.size == (900, 700)
 
 
 def test_doubt_names_the_runner_up():
     assert "could be 9 (40%)" in verdict(
-        np.array([[0, 0, 0, 0, 0.55, 0, 0, 0.05, 0, 0.4]]), MNIST.classes
+        np.array([[0, 0, 0, 0, 0.55, 0, 0, 0.05, 0, 0.4]]), MNIST.task
     )
-    assert "Not sure" not in verdict(np.eye(10)[[4]], MNIST.classes)
+    assert "Not sure" not in verdict(np.eye(10)[[4]], MNIST.task)
 
 
 def test_the_shipped_reader_is_small_accurate_and_from_its_recipe(worker):

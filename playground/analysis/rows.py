@@ -17,7 +17,7 @@ class Ranges:
     """For each column."""
 
     low: np.ndarray
-    typical: np.ndarray  # the median, or the commonest category
+    typical: np.ndarray  # the median or the commonest category; a gap, if most rows have one
     high: np.ndarray
     is_whole: np.ndarray
 
@@ -27,8 +27,9 @@ def ranges_of(model: Model) -> Ranges:
     source, experiment = model.data_set, model.experiment
     if source.is_here:
         return _measured(experiment.data, experiment.training.seed, source.features)
-    assert source.encoding
-    columns, is_number = source.encoding.columns, source.encoding.kinds == NUMBER
+    encoding = model.architecture.encoding
+    assert encoding
+    columns, is_number = encoding.columns, encoding.kinds == NUMBER
     scale, offset = (model.weights[f"input/{name}"][is_number] for name in ("scale", "offset"))
     typical = np.array([next(iter(each.seen), 0) for each in source.features], np.float32)
     spread = np.zeros_like(typical)
@@ -44,6 +45,7 @@ def _measured(data: Data, seed: int, features: tuple[Feature, ...]) -> Ranges:
         known = np.sort(values[~np.isnan(values)]) if np.isfinite(values).any() else np.zeros(1)
         middle = known[len(known) // 2]
         typical = np.bincount(known.astype(int)).argmax() if feature.categories else middle
+        typical = np.nan if len(known) < len(values) / 2 else typical
         facts.append((known[0], typical, known[-1], not np.any(known % 1)))
     return Ranges(*np.array(facts, np.float32).T)
 
@@ -51,7 +53,7 @@ def _measured(data: Data, seed: int, features: tuple[Feature, ...]) -> Ranges:
 def remarks(model: Model, rows: np.ndarray) -> list[list[Message]]:
     """For each row, its gaps and the categories that the network never learned from."""
     found: list[list[Message]] = [[] for _row in rows]
-    if not (encoding := model.data_set.encoding):
+    if not (encoding := model.architecture.encoding):
         return found
     is_learned = model.weights["input/scale"] != 0
     for column, feature in enumerate(encoding.features):

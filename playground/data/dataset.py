@@ -1,20 +1,21 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from playground.data.caches import cached
 from playground.data.downloads import RemoteFile
 from playground.data.samples import TrainAndTest
-from playground.experiment import Architecture, Data
+from playground.experiment import Architecture, Data, Experiment
 from playground.experiment.encoding import Encoding, Feature
-from playground.experiment.layers import Layer, Shape
+from playground.experiment.layers import Shape
 from playground.experiment.task import Task
 from playground.locale import Text
 
 DIGITS = tuple("0123456789")
 # Handwriting, other images, one number to predict another from, two numbers, or any other rows.
 Kind = Literal["ink", "photo", "curve", "points", "table"]
+_encoding = cached(64)(Encoding)  # for a wide table, listing the inputs takes a while
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,9 @@ class DataSet:
     def classes(self) -> tuple[str, ...]:
         return self.task.classes
 
-    @cached_property
-    def encoding(self) -> Encoding | None:
-        return Encoding(self.features) if self.features else None
-
-    def architecture(self, layers: tuple[Layer, ...]) -> Architecture:
-        return Architecture(layers, self.shape, self.task, self.encoding)
+    def architecture(self, experiment: Experiment) -> Architecture:
+        encoding = _encoding(self.features, experiment.data.inputs) if self.features else None
+        return Architecture(experiment.layers, self.shape, self.task, encoding)
 
     @property
     def feature_names(self) -> tuple[str, ...]:

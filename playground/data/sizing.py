@@ -12,7 +12,7 @@ MAX_STEPS = 2_000_000
 
 
 def architecture_of(experiment: Experiment) -> Architecture:
-    return data_set(experiment.data).architecture(experiment.layers)
+    return data_set(experiment.data).architecture(experiment)
 
 
 def suited(experiment: Experiment) -> Experiment:

@@ -65,6 +65,8 @@ def keras_file(model: Model) -> bytes:
     # Keras writes out every setting that it has, and its older versions refuse the newer ones.
     config, described = json.loads(entries["config.json"]), _described(model)
     for layer in config["config"]["layers"]:
+        for inner in layer["config"].get("layers", ())[:1]:  # the encoder's input
+            inner["config"] = {key: inner["config"][key] for key in ("name", "batch_shape")}
         if (name := layer["config"]["name"]) in described:
             layer["config"] = {"name": name, "dtype": "float32", **described[name][1]}
     entries |= {"config.json": json.dumps(config).encode(), NOTES: json.dumps(notes).encode()}

@@ -14,6 +14,8 @@ from playground.experiment.settings import OneOf, Settings, Usual, printable
 from playground.locale import N_, Message
 
 MAX_LAYERS = 24
+_COLUMN = r"[1-9]\d{0,4}"
+DERIVED_INPUT = rf"sin:{_COLUMN}|product:{_COLUMN}:{_COLUMN}|log:{_COLUMN}:(10{{0,9}}|0\.0{{0,8}}1)"
 RATES = Usual((0.00001, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10))
 PENALTIES = Usual((0, 0.00001, 0.0001, 0.001, 0.01, 0.1))
 WARPS = Usual((0, 0.05, 0.1, 0.2, 0.3, 0.5))
@@ -67,6 +69,13 @@ class Data(Settings):
         le=0.5,
         title=N_("Validation share"),
         description=N_("The share held back from training, to check on the network as it learns."),
+    )
+    inputs: str = Field(
+        "",
+        max_length=1000,
+        pattern=rf"^(({DERIVED_INPUT})( |$))*$",
+        title=N_("Further inputs"),
+        description=N_("Worked out from the columns, such as a logarithm."),
     )
 
 

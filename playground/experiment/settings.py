@@ -40,6 +40,9 @@ SENTENCES = {
         ),
         "bool_type bool_parsing": N_("{field}: it must be true or false, not {value}."),
         "string_type": N_("{field}: it must be text in quotation marks, not {value}."),
+        "string_pattern_mismatch": N_(
+            "{field}: {value} is not a list of inputs. Write such as sin:1 product:1:2 log:3:10."
+        ),
         "string_too_short": N_("{field}: it is empty. Fill it in."),
         "string_too_long": N_("{field}: it has more than {max_length:,} characters. Shorten it."),
         "too_short": N_("{field}: it has too few entries. Give at least {min_length}."),

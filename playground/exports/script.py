@@ -13,6 +13,7 @@ from playground.data.scaling import learned_scaling
 from playground.data.sizing import architecture_of, generated_count, steps_per_epoch
 from playground.data.splits import splits_of, training_samples
 from playground.experiment import Experiment, Training
+from playground.experiment.encoding import LOGARITHM, PRODUCT, SINE, Encoding
 from playground.experiment.optimizers import OPTIMIZERS
 from playground.experiment.schedules import SCHEDULES
 from playground.experiment.task import Classification, Regression, Task
@@ -40,7 +41,7 @@ def split(name):
 
 
 x_train, y_train = split("train")
-$encoder\
+${encoder}\
 weights = $weights
 model = keras.Sequential(
     [
@@ -71,12 +72,27 @@ $ending
 ''')
 ENCODER = """\
 # A row has a number for each column: a value, a category's place in its list, or NaN for a gap.
-rows = keras.Input(x_train.shape[1:])
-values, kinds = keras.ops.take(rows, data["columns"], axis=-1), data["kinds"]
-matches = keras.ops.cast(keras.ops.equal(values, kinds), "float32")
-encoded = keras.ops.where(kinds == -1, values, matches)
-encode = keras.Model(rows, keras.ops.where(keras.ops.isnan(values), data["for_gaps"], encoded))
+# Each input is made from one column. Its kind is a category's number, or says what to do.
+ops, kind, rows = keras.ops, data["kind"], keras.Input(x_train.shape[1:])
+x = ops.take(rows, data["column"], axis=-1)
+{derived}\
+matches = ops.cast(ops.equal(x, kind), "float32") * (kind >= 0).astype("float32")
+encoded = ops.where(kind < -1, x, matches)
+encode = keras.Model(rows, ops.where(ops.isnan(x), data["for_gaps"], encoded))
 """
+DERIVED = {
+    PRODUCT: 'x * ops.take(rows, data["other"], axis=-1)',
+    SINE: "ops.sin(x)",
+    LOGARITHM: 'ops.log(1 + ops.where(x < 0, 0.0, x) / data["unit"])',
+}
+
+
+def _encoder(encoding: Encoding | None) -> str:
+    if encoding is None or encoding.is_plain:
+        return ""
+    used = (kind for kind in DERIVED if kind in encoding.kinds)
+    lines = (f"x = ops.where(kind == {kind}, {DERIVED[kind]}, x)\n" for kind in used)
+    return ENCODER.format(derived="".join(lines))
 
 
 def _classifying(task: Task, training: Training) -> dict[str, str]:
@@ -116,9 +132,9 @@ def python_files(experiment: Experiment, name: str, departures: Text) -> dict[st
     source, scaling = data_set(experiment.data), learned_scaling(experiment)
     arrays: dict[str, Any] = {path.replace("/", "_"): each for path, each in scaling.items()}
     arrays["classes"] = np.array(source.task.outputs)
-    if encoding := source.encoding:
+    if encoding := architecture_of(experiment).encoding:
         arrays["features"] = json.dumps([[f.name, f.categories] for f in source.features])
-        arrays |= {"columns": encoding.columns, "kinds": encoding.kinds}
+        arrays |= encoding.arrays
         arrays["for_gaps"] = encoding.for_gaps(scaling["input/scale"], scaling["input/offset"])
     for part, samples in (
         ("train", train),
@@ -147,12 +163,12 @@ def script(experiment: Experiment) -> str:
     )
     stopping = f"keras.callbacks.EarlyStopping(patience={t.patience}, restore_best_weights=True)"
     by_task = BY_TASK[type(architecture.task)](architecture.task, t)
-    encodes = architecture.encoding is not None and not architecture.encoding.is_plain
+    encoder = _encoder(architecture.encoding)
     lines = _augmentation(experiment) + _layers(experiment, by_task["output"])
     return SCRIPT.substitute(
         dict(t) | by_task,
-        encoder=ENCODER * encodes,
-        encode="        encode,\n" * encodes,
+        encoder=encoder,
+        encode="        encode,\n" * bool(encoder),
         shape=architecture.sample_shape,
         weights=f"{{{weights}}}",
         layers="\n".join(f"        layers.{line}," for line in lines),

@@ -43,7 +43,11 @@ def web_files(model: Model, name: str) -> dict[str, bytes]:
         "weights": base64.b64encode(weights).decode(),
         **{key: getattr(source, key) for key in ("kind", "shape", "classes", "label", "brightest")},
         "features": [
-            {"name": each.name, "categories": each.categories, "typical": float(f"{typical:.6g}")}
+            {
+                "name": each.name,
+                "categories": each.categories,
+                "typical": "" if np.isnan(typical) else f"{typical:.6g}",
+            }
             for each, typical in zip(source.features, typical_row, strict=True)
         ],
         "frame": asdict(frame_for(source.shape[0])) if source.kind == "ink" else None,
@@ -77,7 +81,7 @@ def _layers_and_weights(model: Model) -> tuple[list[dict[str, Any]], dict[str, n
 
     scaling = model.weights["input/scale"], model.weights["input/offset"]
     if (encoding := model.architecture.encoding) and not encoding.is_plain:
-        inputs = encoding.columns, encoding.kinds, encoding.for_gaps(*scaling)
+        inputs = *encoding.arrays.values(), encoding.for_gaps(*scaling)
         add("Encode", "encode", plan=np.column_stack(inputs).tolist())
     rescale("standardise", *scaling)
     for stage in model.architecture.stages:

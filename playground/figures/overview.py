@@ -55,7 +55,7 @@ def overview(model: Model, outputs: Weights, chosen: Unit, dead: dict[str, np.nd
             body = pictures.tiles(maps, side, stage.title, stage.name, marks, names)
         rows.append(template.layer(stage.name, title, body, chosen[0] == stage.name))
     prediction = outputs["prediction"][0]
-    result: str = (
+    shown = (
         pictures.bars(prediction, task.classes) if task.classes else task.label_text(*prediction)
     )
     name = _("Probabilities") if task.classes else task.outputs[0]

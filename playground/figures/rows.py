@@ -84,7 +84,7 @@ def effects(source: DataSet, row: np.ndarray, sizes: np.ndarray, is_share: bool)
         for feature, value in zip(source.features[:MOST_COLUMNS], row, strict=False)
     ]
     order = np.argsort(-np.abs(sizes[:MOST_COLUMNS]), kind="stable")
-    order = order if len(sizes) <= MOST_BARS + 1 else order[:MOST_BARS]
+    order = order[sizes[order] != 0][:MOST_BARS]  # a column that is typical has moved nothing
     bars = [(names[column], float(sizes[column])) for column in order]
     if others := len(source.features) - len(order):
         bars.append((_("the other {count}", count=others), sizes.sum() - sizes[order].sum()))

@@ -51,8 +51,10 @@ class ModelFile:
         """A network from elsewhere is taken to be a classifier of plain numbers."""
         source = data_set(data)
         if self.scalings:
-            return self.architecture == source.architecture(self.architecture.layers)
-        is_plain = not source.encoding or source.encoding.is_plain
+            return self.architecture == source.architecture(
+                Experiment(data=data, layers=self.architecture.layers)
+            )
+        is_plain = all(each.is_plain for each in source.features)
         return is_plain and self.fits(source.shape, len(source.classes))
 
     def fits(self, shape: Shape, class_count: int) -> bool:
@@ -118,7 +120,7 @@ def _from_notes(file: Path | IO[bytes], data_name: Rename) -> ModelFile | None:
         notes, arrays = opened
         experiment, own_data = _origin(notes, data_name)
         source = own_data.data_set(Path()) if own_data else data_set(experiment.data)
-        architecture = source.architecture(experiment.layers)
+        architecture = source.architecture(experiment)
         weights = {
             f"{stage.name}/{name}": arrays.of_layer(stage.name, number, shape)
             for stage in architecture.stages

@@ -1,6 +1,7 @@
 """The data sets that one person can use: the built-in ones, their own, and a teacher's."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from playground.data import sizing, user_datasets
@@ -30,10 +31,12 @@ class DatasetLibrary:
         return name if name in self._shared() else user_datasets.renamed_for(self._owner, name)
 
     def resolved(self, experiment: Experiment) -> Experiment:
-        """As this person would train it. An unknown data set is refused."""
-        name = self.resolve(experiment.data.name)
-        is_same = name == experiment.data.name
-        return sizing.suited(experiment if is_same else experiment.with_settings("data", name=name))
+        """As this person would train it."""
+        if (name := self.resolve(experiment.data.name)) != experiment.data.name:
+            experiment = experiment.with_settings("data", name=name)
+        with suppress(PlaygroundError):  # whoever uses the data will say that it is missing
+            experiment = sizing.suited(experiment)
+        return experiment
 
     def owns(self, name: str) -> bool:
         return name in user_datasets.everything(self._owner)

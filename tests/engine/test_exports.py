@@ -2,6 +2,7 @@
 
 import io
 import json
+import runpy
 import subprocess
 import sys
 import zipfile
@@ -19,6 +20,7 @@ from playground.engine import inference, serialization
 from playground.engine.backend import keras
 from playground.experiment.optimizers import OPTIMIZERS
 from playground.experiment.schedules import SCHEDULES
+from playground.experiment.task import Classification
 from playground.exports import FORMATS
 from playground.exports.script import script
 from playground.exports.web import web_files
@@ -62,16 +64,23 @@ def test_keras_loads_it_and_so_do_we(run, tmp_path):
 
 def test_the_script_has_the_same_layers(run, tmp_path):
     model = scripted(run, tmp_path)
-    scaling, stack = model.layers[0], keras.Sequential(model.layers[1:])
-    stack.build(model.input_shape)
-    stack.set_weights(serialization.as_keras(run.model).get_weights())
-    assert_same_answers(np.asarray(stack(scaling(inputs_of(run)))), run)
+    model.set_weights(serialization.as_keras(run.model).get_weights())
+    units = (run.state.weights.get(f"target/{n}", v) for n, v in (("scale", 1), ("offset", 0)))
+    assert_same_answers(np.asarray(model(inputs_of(run))) * next(units) + next(units), run)
+
+
+def test_the_script_of_a_regression_reports_its_error_in_the_targets_units(tmp_path, capsys):
+    run = trained(FOR_EXPORT["regression"])
+    for name, content in FORMATS["python"].make(run, "s.py").items():
+        (tmp_path / name).write_bytes(content)
+    runpy.run_path(str(tmp_path / "s.py"))
+    assert float(capsys.readouterr().out.split()[-1]) == pytest.approx(run.test_score, rel=0.25)
 
 
 def test_the_web_page_holds_a_class_name_as_data():
     name = "</script><b>{{ 7 * 7 }}"
     model = pretrained.reader()
-    source = replace(model.data_set, classes=(name, *"123456789"))
+    source = replace(model.data_set, task=Classification((name, *"123456789")))
     with patch.object(Model, "data_set", source):
         page = web_files(model, "index.html")["index.html"].decode()
     about = page.partition('id="about">')[2].partition("</script>")[0]
@@ -81,10 +90,10 @@ def test_the_web_page_holds_a_class_name_as_data():
 def test_onnx(run):
     session = onnxruntime.InferenceSession(serialization.onnx_file(run.model))
     assert_same_answers(session.run(None, {session.get_inputs()[0].name: inputs_of(run)})[0], run)
-    assert (
-        tuple(json.loads(session.get_modelmeta().custom_metadata_map["classes"]))
-        == run.model.data_set.classes
-    )
+    names = {k: json.loads(v) for k, v in session.get_modelmeta().custom_metadata_map.items()}
+    assert tuple(names.get("classes") or [names["target"]]) == run.task.outputs
+    categories = [tuple(each["categories"]) for each in names.get("features", ())]
+    assert categories == [each.categories for each in run.model.data_set.features]
 
 
 def test_tflite(run):
@@ -99,7 +108,7 @@ def test_tflite(run):
 def test_the_curves(run):
     table = pd.read_csv(io.BytesIO(FORMATS["csv"].make(run, "c.csv")["c.csv"]))
     np.testing.assert_allclose(table["loss"], run.history.batches[:, 0], rtol=1e-5)
-    scored = table.dropna(subset="validation_accuracy")
+    scored = table.dropna(subset=f"validation_{run.task.metric.name}")
     assert scored["epoch"].tolist() == list(range(1, run.experiment.training.epochs + 1))
     assert table["seconds"].is_monotonic_increasing
 

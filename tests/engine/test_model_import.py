@@ -310,7 +310,7 @@ def test_our_file_predicts_on_a_computer_without_its_data(tmp_path, home, monkey
     np.testing.assert_allclose(inference.predict(again, pool.inputs), expected, atol=1e-6)
 
     for change, message in (
-        (lambda notes: notes.update(format=2, experiment=None), "newer Neural Playground"),
+        (lambda notes: notes.update(format=3, experiment=None), "newer Neural Playground"),
         (lambda notes: notes["data"].update(classes=["a", "b", "c"]), "damaged"),
     ):
         with pytest.raises(PlaygroundError, match=message):

@@ -13,9 +13,13 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from playground.analysis.metrics import Predictions
 from playground.analysis.rows import ranges_of, remarks
 from playground.data.baseline import baseline_score
+from playground.data.recipe_choice import on_data
+from playground.data.sizing import architecture_of
 from playground.data.splits import splits_of
 from playground.engine import inference, training
 from playground.engine.backend import keras
+from playground.errors import PlaygroundError
+from playground.experiment.encoding import Encoding, Feature
 from playground.experiment.recipes import recipes
 from playground.model import importance
 from playground.model.model import Model
@@ -52,7 +56,7 @@ def test_steps_equal_plain_keras_on_what_scikit_learn_encodes(loss):
     layers = [keras.Input(x.shape[1:]), keras.layers.Dense(16, "relu"), keras.layers.Dense(1)]
     stock = keras.Sequential(layers)
     stock.set_weights([first[f"{a}/{b}"] for a in ("layer1", "output") for b in ("kernel", "bias")])
-    stock.compile(keras.optimizers.Adam(0.01), loss, [keras.metrics.RootMeanSquaredError()])
+    stock.compile(keras.optimizers.Adam(0.01), loss, metrics=[keras.metrics.RootMeanSquaredError()])
     y = (samples.labels - samples.labels.mean()) / samples.labels.std()
     expected = list(stock.fit(x, y, batch_size=400, epochs=5, verbose=0).history.values())
     batches = trained(experiment).history.batches
@@ -133,7 +137,7 @@ def test_permutation_importance_agrees_with_scikit_learns(cars):
     look = {"scoring": "neg_root_mean_squared_error", "n_repeats": 30, "random_state": 0}
     expected = permutation_importance(Network(), test.inputs, test.labels, **look).importances_mean
     ours = inference.permutation_importance(cars.model, test).mean(axis=1)
-    np.testing.assert_allclose(ours, expected, atol=0.15)
+    np.testing.assert_allclose(ours, expected, rtol=0.1, atol=0.1)
 
 
 @pytest.mark.parametrize("width", [3, 250])
@@ -154,3 +158,28 @@ def test_images_can_have_a_number_to_predict(home):
     run = go(Run.to_train(small([], {"name": name}, epochs=100)))
     assert run.test_score < 0.4 * baseline_score(run.experiment, "test")
     assert pd.notna(inference.explain(run.model, DIGITS.inputs[0], 0).gradient).all()
+
+
+def test_further_inputs_are_what_their_names_say():
+    features = Feature("a", has_gaps=True), Feature("b")
+    encoding = Encoding(features, "log:2:0.1 sin:1 product:1:1 product:1:2")
+    rows = np.array([[-1, 3], [np.nan, -5]], np.float32)
+    first, second = (
+        dict(zip(encoding.names(), each, strict=True))
+        for each in encoding.apply(rows, encoding.for_gaps(np.ones(7), np.full(7, -9.0)))
+    )
+    assert first == pytest.approx(
+        {"a": -1, "a is missing": 0, "b": 3, "log(1 + b / 0.1)": np.log(31)}
+        | {"sin a": np.sin(-1), "a²": 1, "a × b": -3}
+    )
+    assert list(second.values()) == [9, 1, -5, 0, 9, 9, 9]
+    with pytest.raises(PlaygroundError, match="no column 3 of numbers"):
+        Encoding(features, "sin:3")
+
+
+def test_the_table_recipe_adds_the_logarithm_of_a_skewed_column(home):
+    name = read(
+        PASSENGERS.assign(fare=PASSENGERS.fare**2).to_csv(index=False), label="survived"
+    ).store("t")
+    names = architecture_of(on_data(recipes()["table"].experiment, name)).encoding.names()
+    assert [each for each in names if "log" in each] == ["log(1 + fare / 100)"]

@@ -119,7 +119,11 @@ def test_escape_codes_and_line_breaks_leave_names():
         *([n, name] for n in range(3) for name in ("\x1b[31mred", "x\r\ny\x07")),
     ]
     found = read(as_csv(rows))
-    assert (found.data_set().feature_names, found.label, found.classes) == (("a b",), "label", ("red", "x y"))
+    assert (found.data_set().feature_names, found.label, found.classes) == (
+        ("a b",),
+        "label",
+        ("red", "x y"),
+    )
 
 
 @pytest.mark.parametrize("text", [CSV, PIXELS.to_csv(index=False)], ids=["features", "pixels"])

@@ -61,7 +61,7 @@ def test_names_on_disk_that_are_not_utf_8(tmp_path, home):
 )
 def test_a_tables_text(encoding, header, classes):
     found = read(table(header, *classes.split()).encode(encoding))
-    assert (*found.features, found.label) == tuple(header.split(","))
+    assert (*found.data_set().feature_names, found.label) == tuple(header.split(","))
     assert (found.classes, found.encoding) == (tuple(classes.split()), encoding)
 
 

@@ -60,7 +60,7 @@ def test_all_of_one_owners_is_deleted_listed_or_not(home):
     sound, damaged = (points(n).store("Hers", "ann") for n in range(2))
     (home / "data" / f"{damaged}.json").write_text("{")
     user_datasets.remember(
-        f"own-{'0' * 12}-ann", user_datasets.description(data_set(Data(name=sound)))
+        f"own-{'0' * 12}-ann", dict(user_datasets.Description.of(data_set(Data(name=sound))))
     )
     assert titles("ann") == ["Hers"]
     user_datasets.delete_everything("ann")
@@ -82,8 +82,8 @@ def test_what_another_process_does_is_seen_at_once(home):
 
 def test_a_later_format_is_refused_and_never_written_over(home):
     name = points().store("Later")
-    about = user_datasets.description(data_set(Data(name=name)))
-    edit(home, name, format=2, kind="sounds")
+    about = dict(user_datasets.Description.of(data_set(Data(name=name))))
+    edit(home, name, format=user_datasets.FORMAT + 1, kind="sounds")
     before = {path: path.read_bytes() for path in (home / "data").iterdir()}
     for attempt in (
         lambda: data_set(Data(name=name)),
@@ -121,7 +121,7 @@ def test_a_full_disk_stores_nothing_and_says_so(home, monkeypatch):
 
 
 def test_names_from_a_models_file_lose_their_control_characters():
-    about = points().describe("a\nb", 16).model_dump() | {"classes": ["\x1b[2Jx", "y\r\x07"]}
+    about = points().contents("a\nb")[0].model_dump() | {"classes": ["\x1b[2Jx", "y\r\x07"]}
     user_datasets.remember(name := f"own-{'0' * 12}", about | {"title": "a\nb"})
     source = data_set(Data(name=name))
     assert (source.title, source.classes) == ("a b", ("x", "y  "))

@@ -92,7 +92,10 @@ def test_whatever_is_left_out_is_listed_with_its_reason():
 
 def test_two_chosen_features_make_points_in_a_plane():
     found = read(CSV, features=("Petal width", "1"), label="5")
-    assert (found.kind, found.data_set().feature_names) == ("points", ("petal width", "sepal length"))
+    assert (found.kind, found.data_set().feature_names) == (
+        "points",
+        ("petal width", "sepal length"),
+    )
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ def pseudo(monkeypatch):
     monkeypatch.setattr(locale, "catalogue", PseudoLocale())
 
 
-@pytest.mark.parametrize("data", ["digits", "moons"])
+@pytest.mark.parametrize("data", ["digits", "moons", "wave", "mpg"])
 def test_the_pages(open_app, data):
     layers = EVERY_KIND if data == "digits" else EVERY_KIND[-3:]
     app = open_app(to_query(small(layers, {"name": data}, {"shift": 0.1}, patience=1)))
@@ -111,7 +111,8 @@ def test_the_pages(open_app, data):
     left |= words_on(app.open("runs", view="all", ticked=[second.id]))
     for stage in second.model.architecture.stages:
         left |= words_on(app.open("inside", view="sums", layer=stage.name))
-    assert left <= NAMES
+    source = second.model.data_set
+    assert left - words_outside_brackets(str([source.features, source.label])) <= NAMES
 
 
 def test_a_lesson_a_table_and_the_join_form(open_app):

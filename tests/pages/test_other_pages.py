@@ -83,7 +83,8 @@ def test_every_view_suits_every_kind_of_data(open_app, colour_data, kind):
         assert ("histogram" in panels) == bool(stage.parameters) and "sums" not in panels
         detail = app.choose("inside", view="excited by").panel("detail")
         assert "It is dead" in detail or len(picks(detail)) == 12
-    assert "Evidence for" in app.choose("inside", view="why this answer").panel("detail")
+    words = "What moved" if kind == "points" else "Evidence for"
+    assert words in app.choose("inside", view="why this answer").panel("detail")
 
     app.open("evaluate")
     for view, words in {
@@ -98,8 +99,7 @@ def test_every_view_suits_every_kind_of_data(open_app, colour_data, kind):
 
     app.open("draw")
     if kind == "points":
-        app.press("Switch to reader, the pretrained network")
-        assert "Draw a digit" in app.panel("answer")
+        assert "Prediction" in app.panel("answer")
         return
     upload(app, "7")
     for view, words in {"disturb": "network sees", "teach": "network sees", "layers": ""}.items():

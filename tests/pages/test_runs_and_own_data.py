@@ -117,7 +117,7 @@ def test_a_guessed_encoding_can_be_corrected_in_the_preview(open_app):
 
 
 def test_a_table_goes_from_upload_through_preview_to_every_page(open_app):
-    content = CSV.replace("setosa", "<b>setosa").replace("5.1,3.5", ",3.5", 1)
+    content = CSV.replace("setosa", "<b>setosa").replace("0.2,<b>setosa", "0.2,", 1)
     app = upload_table(open_app(), content.encode())
     assert app.test.dataframe[0].value["What"].tolist() == ["Row 2"]
     shown = [app.panel("examples")]

@@ -17,7 +17,6 @@ from playground.data.importing.labels import MAX_CLASSES
 from playground.data.importing.orientation import upright
 from playground.data.importing.questions import Reading
 from playground.errors import PlaygroundError
-from playground.experiment.encoding import Feature
 from playground.experiment.task import Classification, Regression
 from playground.locale import Message
 
@@ -147,16 +146,11 @@ def _imported(arrays: dict[str, np.ndarray], reading: Reading) -> ImportedData:
         else None
     )
     joined = np.concatenate(inputs) if inputs[1:] else inputs[0]
-    features = tuple(
-        Feature(f"feature {n + 1}") for n in range(joined.shape[1] * (joined.ndim == 2))
-    )
     names = [label for each in labels for label in each.tolist()]
     encoding = encoding_of((n for n in names if isinstance(n, bytes)), USUAL_IN_TEXT, reading)
     names = [name.decode(encoding) if isinstance(name, bytes) else name for name in names]
     task = reading.options.task or _task_for(np.concatenate(labels))
-    return ImportedData.of(
-        joined, names, reading.may_be_garbled, task, is_test=is_test, features=features
-    )
+    return ImportedData.of(joined, names, reading.may_be_garbled, task, is_test=is_test)
 
 
 def _task_for(labels: np.ndarray) -> str:

@@ -138,7 +138,7 @@ def _with_features(
     if len(rows) and not reading.options.only_to_score:
         _leave_out_giveaways(found, values, uses)
     left_out = [
-        (Message("Column {name}", name=use.name), use.note)
+        (Message("Column {name}", name=use.name.removeprefix("column ")), use.note)
         for use in uses.values()
         if use.role is Role.LEFT_OUT and use.note
     ]

@@ -54,6 +54,9 @@ class ImportedData:
         task: str = Classification.name,
         **more: Any,
     ) -> "ImportedData":
+        if inputs.ndim == 2:
+            unnamed = (Feature(f"feature {n + 1}") for n in range(inputs.shape[1]))
+            more.setdefault("features", tuple(unnamed))
         if task == Classification.name:
             classes, numbers = classes_of(labels, may_be_garbled)
             return cls(Samples.of(inputs, numbers), Classification(classes), **more)

@@ -15,7 +15,7 @@ HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # from ful
 
 
 def classes_of(
-    labels: Iterable[object], may_be_garbled: bool = False, most: int = MAX_CLASSES
+    labels: Iterable[object], may_be_garbled: bool = False, most: int | None = None
 ) -> tuple[tuple[str, ...], np.ndarray]:
     """The classes' names, and each label's number.
 
@@ -29,7 +29,7 @@ def classes_of(
     }
     # The most usual spelling comes last, and stays.
     usual = {keys[each]: each for each in sorted(counts, key=lambda each: (counts[each], each))}
-    if len(usual) > most:
+    if len(usual) > (most := most or MAX_CLASSES):
         raise PlaygroundError(
             "It has {count:,} different labels, and the limit is {most}. "
             "Check that these are the labels.",

@@ -39,15 +39,14 @@ def use_data(state: UserState, name: str) -> Message | None:
 
 
 def _are_alike(experiment: Experiment, source: DataSet) -> bool:
-    """A loss that suits one task does not suit another, unless the recipe sees to that."""
-    own = data_set(experiment.data)
-    is_same_task = own.task.name == source.task.name or is_self_fitting(experiment)
-    return is_same_task and usual_recipe(own) == usual_recipe(source)
+    return usual_recipe(data_set(experiment.data)) == usual_recipe(source)
 
 
 def _sized_like(experiment: Experiment, model: Experiment) -> Experiment:
     sizes = {"batch_size": model.training.batch_size, "epochs": model.training.epochs}
-    return experiment.changed(data=model.data).with_settings("training", **sizes)
+    return experiment.changed(data=model.data.changed(inputs=experiment.data.inputs)).with_settings(
+        "training", **sizes
+    )
 
 
 def _scaled(experiment: Experiment) -> Experiment:

@@ -23,6 +23,7 @@ def problem(state: UserState) -> PlaygroundError | None:
 
 def replace(state: UserState, experiment: Experiment) -> None:
     experiment = state.account.datasets.resolved(experiment)
+    sizing.architecture_of(experiment)  # refuses unknown data or inputs
     select(state, Selection(experiment, state.selection.value.run))
 
 

@@ -21,8 +21,8 @@ from playground.workers import rpc
 @cached(32)
 def _plane_and_dots(data: Data, seed: int) -> tuple[Plane, Markup]:
     splits = split(data, seed)
-    plane = plane_for(splits.training[:], data_set(data))
-    return plane, plane.dots(splits.training[:]) + plane.dots(splits.validation[:150], ringed=True)
+    plane = plane_for(splits.training[:] + splits.validation[:150], data_set(data))
+    return plane, plane.dots(splits.validation[:150], ringed=True) + plane.dots(splits.training[:])
 
 
 def plane_and_dots(experiment: Experiment) -> tuple[Plane, Markup]:

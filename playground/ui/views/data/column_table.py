@@ -30,6 +30,21 @@ def table(columns: Sequence[ColumnUse]) -> Markup:
     return shown + (macros("pages").note(rest) if len(columns) > MOST_COLUMNS else "")
 
 
+def warning(column: ColumnUse) -> str:
+    """Of a column that gives the label away."""
+    if column.role is Role.LEFT_OUT:
+        return _(
+            "{column} alone gives the label away, so it is left out. Learn from it only if it "
+            "will be known when you ask for a prediction.",
+            column=column.name,
+        )
+    return _(
+        "{column} alone gives the label away. Leave it out unless it will be known when you ask "
+        "for a prediction.",
+        column=column.name,
+    )
+
+
 def changed(options: Options, column: ColumnUse, choice: str) -> Options:
     def listing(add_to: str, *remove_from: str) -> Options:
         lists = {key: {*getattr(options, key)} - {column.name} for key in remove_from}

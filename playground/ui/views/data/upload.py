@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from playground.data import importing
 from playground.data.importing import ImportedData, Options
+from playground.data.importing.feature_tables import GIVEAWAY
 from playground.data.importing.imported_data import MAX_SIDE
 from playground.data.importing.questions import Question
 from playground.data.recipe_choice import validation_share_for
@@ -98,6 +99,8 @@ def show(session: Session) -> None:
         title = _("IDX files") if "ubyte" in files[0].name else Path(files[0].name).stem
         offer(session.state, result, upload.imported, title)
     if columns := getattr(result, "columns", ()):
+        for each in (each for each in columns if each.note == GIVEAWAY):
+            st.info(plain(column_table.warning(each)))
         components.show(column_table.table(columns), "columns", upload.set_column)
     if isinstance(result, ImportedData):
         _preview(result)

@@ -86,7 +86,9 @@ def _panels(state: UserState, model: Model) -> Panels:
     verdict = predictions.verdict(prediction[None], model.task)
     panels: Panels = {
         "form": rows.form(source, ranges_of(model), row),
-        "answer": verdict + predictions.details(prediction, model.task),
+        "answer": pictures.heading(source.label)
+        + verdict
+        + predictions.details(prediction, model.task),
         "effects": effects + hints,
     }
     if source.can_be_plotted and source.is_here:

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from playground.data.photo_filters import Filters
 from playground.experiment import Architecture
 from playground.experiment.layers import Conv, Layer, Pool
-from playground.experiment.task import Regression
+from playground.experiment.task import Classification
 from playground.figures import pictures
 from playground.figures.diagram import shape_text
 from playground.figures.overview import response_maps
@@ -49,7 +49,7 @@ def apply(
     workers: WorkerPool, image: np.ndarray, layers: tuple[Layer, ...], weights: Weights
 ) -> tuple[Architecture, Weights, Weights]:
     """The network, its weights and its outputs."""
-    architecture = Architecture(layers, image.shape, Regression(("",)))
+    architecture = Architecture(layers, image.shape, Classification(("",)))
     shapes = architecture.stages[-1].weight_shapes
     unused = {f"output/{name}": np.zeros(shape) for name, shape in shapes.items()}
     weights = {"input/scale": np.ones(1), "input/offset": np.zeros(1), **unused, **weights}

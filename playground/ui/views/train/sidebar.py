@@ -7,7 +7,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from playground.data.catalog import data_set
-from playground.data.recipe_choice import is_self_fitting
+from playground.data.recipe_choice import is_self_fitting, logarithms
 from playground.data.splits import splits_of
 from playground.experiment import Augmentation, serialization
 from playground.experiment.optimizers import OPTIMIZERS
@@ -20,7 +20,7 @@ from playground.ui.state import draft
 from playground.ui.state.user_state import UserState
 from playground.ui.widgets import components
 from playground.ui.widgets.binding import Binding, option
-from playground.ui.widgets.controls import radio, select, uploader
+from playground.ui.widgets.controls import control, radio, select, uploader
 from playground.ui.widgets.dataset_picker import dataset_picker
 from playground.ui.widgets.settings import setting
 from playground.workers import rpc
@@ -96,6 +96,12 @@ def _regularisation(state: UserState) -> None:
 
 def _data(state: UserState) -> None:
     _settings(state, "data", "training_size", "label_noise", "validation_share")
+    data, source = state.draft.data, data_set(state.draft.data)
+    if source.kind == "table" and source.is_here and (logs := logarithms(data.changed(inputs=""))):
+        change = partial(draft.change, state, "data", "inputs")
+        binding = Binding("logarithms", bool(data.inputs), lambda is_on: change(logs * is_on))
+        help = _("A column with a few huge values also gives its logarithm as an input.")
+        control(st.toggle, _("Logarithms of skewed columns"), binding, help=help)
 
 
 def _augmentation(state: UserState) -> None:
