@@ -18,6 +18,7 @@ __all__ = [  # noqa: F405
     "PlaygroundError",
     "TrainedModel",
     "TrainingRun",
+    "download_backbones",
     "list_recipes",
     "list_runs",
     "load",

@@ -14,6 +14,7 @@ class Limits:
     batch_multiply_adds: float  # a step cannot be interrupted, so others wait for it
     sample_multiply_adds: float  # nor can the scoring of a whole split
     generated_digits: float
+    photos: int  # that are collected, or that go through a backbone for one run
     snapshot_bytes: float  # of one run
     runs_at_once: float
     disk_bytes: float
@@ -30,6 +31,7 @@ ALONE = Limits(
     batch_multiply_adds=math.inf,
     sample_multiply_adds=math.inf,
     generated_digits=math.inf,
+    photos=20_000,
     snapshot_bytes=120e6,
     runs_at_once=math.inf,
     disk_bytes=math.inf,
@@ -45,6 +47,7 @@ IN_CLASS = Limits(
     batch_multiply_adds=2e9,
     sample_multiply_adds=1e7,
     generated_digits=2000,
+    photos=500,
     snapshot_bytes=12e6,
     runs_at_once=8,
     disk_bytes=300e6,

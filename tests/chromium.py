@@ -11,6 +11,15 @@ NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable"
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
+def fake_camera(film):
+    """Flags for a webcam that plays a .mjpeg file, and asks for no permission."""
+    return [
+        "--use-fake-device-for-media-stream",
+        "--use-fake-ui-for-media-stream",
+        f"--use-file-for-fake-video-capture={film}",
+    ]
+
+
 @cache
 def find():
     if found := next(filter(None, map(shutil.which, NAMES)), None):

@@ -46,6 +46,19 @@ def worker():
         yield started
 
 
+@pytest.fixture(scope="session")
+def backbones():
+    """The folder that holds the pretrained networks' weights."""
+    import playground
+    from playground import paths
+
+    try:
+        playground.download_backbones()
+    except playground.PlaygroundError as error:
+        pytest.skip(str(error))
+    return paths.folder("downloads")
+
+
 @pytest.fixture
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("PLAYGROUND_HOME", str(tmp_path / "home"))

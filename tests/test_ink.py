@@ -209,7 +209,7 @@ def test_the_thinnest_images_can_be_disturbed(shape):
 
 def test_drawing_the_boxes_leaves_the_photo_alone():
     photo = on_paper(written("2", (900, 700)))
-    arguments = photo, prepare(photo, MNIST), np.eye(10)[[2]], MNIST.task
+    arguments = photo, prepare(photo, MNIST), np.eye(10)[[2]], MNIST.classes
     assert boxed(*arguments) == boxed(*arguments) and photo.size == (900, 700)
 
 

@@ -35,7 +35,9 @@ def test_they_all_open_and_fit_a_learners_limits(monkeypatch):
 
 
 @pytest.mark.parametrize("lesson", OURS, ids=lambda lesson: lesson.name)
-def test_what_a_lesson_claims_happens(lesson, worker):
+def test_what_a_lesson_claims_happens(lesson, worker, request):
+    if any(sizing.architecture_of(each).pretrained for each in lesson.experiments.values()):
+        request.getfixturevalue("backbones")
     runs = {label: trained(each, worker) for label, each in lesson.experiments.items()}
     assert why_not_judged(runs) is None
     for says, check in lesson.claims:

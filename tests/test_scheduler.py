@@ -29,6 +29,7 @@ class Sleeper(InProcess):
         answers = {
             rpc.devices: lambda: ["CPU"],
             rpc.gpu_problem: lambda: None,
+            rpc.compute_features: lambda *_: 1,
             rpc.load_data: lambda *_: None,
             rpc.initial_state: lambda _: TrainState({"kernel": np.zeros(1)}),
             rpc.advance: self._advance,

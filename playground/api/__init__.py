@@ -4,7 +4,14 @@ from playground.api.data import load_data
 from playground.api.evaluation import Evaluation
 from playground.api.loading import load
 from playground.api.trained_model import TrainedModel
-from playground.api.training import TrainingRun, list_recipes, list_runs, open_run, train
+from playground.api.training import (
+    TrainingRun,
+    download_backbones,
+    list_recipes,
+    list_runs,
+    open_run,
+    train,
+)
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 
@@ -14,6 +21,7 @@ __all__ = [
     "PlaygroundError",
     "TrainedModel",
     "TrainingRun",
+    "download_backbones",
     "list_recipes",
     "list_runs",
     "load",

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 import numpy as np
 
 from playground.api.display import progress_bar, tell
+from playground.data import pretrained_files
 from playground.data.catalog import DATA_SETS, data_set
 from playground.data.dataset import DataSet
 from playground.data.downloads import download
@@ -19,6 +20,7 @@ from playground.data.names import tidy_name
 from playground.data.splits import split
 from playground.errors import PlaygroundError
 from playground.experiment import Data
+from playground.experiment.backbones import PRETRAINED
 from playground.locale import Message, _
 
 if TYPE_CHECKING:
@@ -46,6 +48,18 @@ def fetch(data: Data) -> None:
     if source.missing_files:
         with progress_bar(_("Downloading {data}", data=source.title)) as report:
             download(source.missing_files, report)
+
+
+def fetch_backbone(networks: tuple[str, ...], folder: str | os.PathLike[str] | None = None) -> None:
+    if not (files := pretrained_files.missing(networks)):
+        return
+    if folder:
+        pretrained_files.copy_from(Path(folder), files)
+        return
+    size, credits = sum(file.size for file in files) / 1e6, (PRETRAINED[n].credit for n in networks)
+    tell(_("Downloading the backbone once: {size:.0f} MB from Hugging Face.", size=size), *credits)
+    with progress_bar(_("Downloading")) as report:
+        download(files, report)
 
 
 def store(source: DataSource, **options: Any) -> str:

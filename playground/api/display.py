@@ -60,6 +60,8 @@ def following(run: Run) -> Iterator[Callable[[], None]]:
                 words = {"metric": metric.noun, "score": metric.written(score, 1)}
                 title = _("Training, validation {metric} {score:>6}", **words)
                 report(run.step / run.phase.end, title)
+            elif run.features_done < 1:
+                report(run.features_done, _("Working out each photo's features"))
 
         yield update_bar
 

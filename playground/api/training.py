@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any, Self
 from playground.api import data as sources
 from playground.api import display, processes
 from playground.api.trained_model import AnyPath, TrainedModel
-from playground.data.recipe_choice import on_data
+from playground.data.recipe_choice import SMALL_PHOTOS, on_data
+from playground.data.sizing import architecture_of
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
+from playground.experiment.backbones import PRETRAINED
 from playground.experiment.recipes import recipes
 from playground.experiment.serialization import MAX_TOML_BYTES, from_toml
 from playground.exports.curves import curves_table
@@ -121,6 +123,7 @@ class TrainingRun:
         run, active = self._run, ActiveRuns(self._store)
         seconds = SLICE_SECONDS if display.in_notebook() else UNWATCHED_SLICE_SECONDS
         sources.fetch(run.experiment.data)
+        sources.fetch_backbone(architecture_of(run.experiment).pretrained)
         with _trainer(cluster) as trainer, display.following(run) as update:
             driver = take_on(active)
             try:
@@ -164,7 +167,11 @@ def train(
     if data is not None:
         if cluster is None:
             processes.trainer()  # Keras starts while the data is read
-        chosen = on_data(chosen, sources.store(data, **data_options))
+        is_for_photos = (
+            any(each.comes_first for each in chosen.layers) or chosen.name == SMALL_PHOTOS
+        )
+        name = sources.store(data, **{"as_photos": bool(is_for_photos)} | data_options)
+        chosen = on_data(chosen, name)
     run = Run.to_train(chosen.with_settings("training", **changes), device and device.upper())
     if data is not None and run.phase.end < FEW_STEPS:
         display.tell(_("That makes only {steps} steps. Try more epochs.", steps=run.phase.end))
@@ -182,6 +189,11 @@ def open_run(id: str) -> TrainingRun:
 def list_runs() -> list[Summary]:
     """The newest first."""
     return Store().summaries()
+
+
+def download_backbones(folder: AnyPath | None = None) -> None:
+    """From Hugging Face, or from a folder that has their .safetensors files."""
+    sources.fetch_backbone(tuple(PRETRAINED), folder)
 
 
 def list_recipes() -> dict[str, Experiment]:

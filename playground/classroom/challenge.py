@@ -65,6 +65,8 @@ class Challenge(BaseModel):
                 "This network would not count: its data, splits or seed differ from the "
                 "challenge's."
             )
+        if architecture_of(experiment).pretrained and not architecture_of(self.start).pretrained:
+            return Message("This network would not count: it has a pretrained backbone.")
         if (count := architecture_of(experiment).parameters) > self.most_parameters:
             return Message(
                 "This network would not count: it has {count:,} parameters.", count=count

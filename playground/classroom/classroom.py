@@ -11,7 +11,7 @@ from functools import partial
 from playground import paths
 from playground.classroom.challenge import Challenge
 from playground.classroom.roster import Member, Roster, fingerprint, new_code
-from playground.data import sizing, user_datasets
+from playground.data import pretrained_files, sizing, user_datasets
 from playground.data.splits import splits_of
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
@@ -178,3 +178,5 @@ def _check(experiment: Experiment) -> None:
     """Thirty people should not each find out that it cannot be trained."""
     sizing.check(experiment)
     splits_of(experiment)
+    if pretrained_files.missing(sizing.architecture_of(experiment).pretrained):
+        raise PlaygroundError("Its backbone is not here yet. Download it on the Train page first.")

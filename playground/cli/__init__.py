@@ -13,6 +13,7 @@ from playground.locale import _
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True, help=serve.HELP)(serve.serve)
 app.command(help=_("List the ready-made experiments."))(train.recipes)
+app.command(help=_("Get the pretrained backbones that the recipe photos needs."))(train.download)
 app.command(help=_("Train a network, and score it on the test split."))(train.train)
 app.command(help=_("Score a model: on the test split of data that has one, or else on all of it."))(
     evaluate.evaluate

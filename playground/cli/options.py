@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from playground.experiment.backbones import PHOTO_SIDE
 from playground.experiment.settings import printable
 from playground.locale import _
 from playground.runs.model_import import CLASS_ORDERS, SCALINGS
@@ -36,7 +37,7 @@ ClassOrder = Annotated[
     ),
 ]
 
-Size = Annotated[int | None, _option(_("The side to bring pictures to."), min=8, max=128)]
+Size = Annotated[int | None, _option(_("The side to bring pictures to."), min=8, max=PHOTO_SIDE)]
 Ink = Annotated[bool, _option(_("The images are handwriting."), "--ink")]
 Label = Annotated[str | None, _option(_("A table's label column, by name or number."))]
 Features = Annotated[

@@ -26,6 +26,15 @@ def recipes() -> None:
     Console().print(table)
 
 
+def download(
+    folder: Annotated[
+        Path | None, typer.Option("--from", help=_("A folder that has the .safetensors files."))
+    ] = None,
+) -> None:
+    api.download_backbones(folder)
+    options.say(_("The pretrained backbones are on this computer."))
+
+
 def train(
     recipe_or_toml: Annotated[str, typer.Argument(help=_("A recipe's name, or a TOML file."))],
     data: Annotated[

@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import cache
 
 from playground.data import user_datasets
-from playground.data.builtin import images, points, tables
+from playground.data.builtin import images, points, shapes, tables
 from playground.data.dataset import DIGITS, DataSet
 from playground.data.samples import TrainAndTest
 from playground.errors import PlaygroundError
 from playground.experiment import Data
+from playground.experiment.backbones import PHOTO_SIDE
 from playground.experiment.task import Classification
 from playground.locale import Message
 
@@ -17,6 +18,23 @@ from playground.locale import Message
 def _kept(read: Callable[[], TrainAndTest]) -> Callable[[Data, int], TrainAndTest]:
     read_once = cache(read)
     return lambda data, seed: read_once()
+
+
+def _shapes(title: Message, backgrounds: str) -> DataSet:
+    return DataSet(
+        title,
+        Message("Generated here, on photos by danielbuechele and vultilion (Flickr, CC BY 2.0)."),
+        "photo",
+        (PHOTO_SIDE, PHOTO_SIDE, 3),
+        Classification(shapes.CLASSES),
+        shapes.POOL,
+        _kept(
+            lambda: (
+                shapes.shapes(shapes.POOL, 0, backgrounds),
+                shapes.shapes(shapes.TEST, 1, backgrounds),
+            )
+        ),
+    )
 
 
 DATA_SETS = {
@@ -63,6 +81,8 @@ DATA_SETS = {
         _kept(images.cifar10),
         files=(images.CIFAR_FILE,),
     ),
+    "shapes": _shapes(Message("Shapes on photos"), "any"),
+    "telltale-shapes": _shapes(Message("Shapes on telltale photos"), "own"),
     **points.POINT_SETS,
     **tables.TABLES,
 }

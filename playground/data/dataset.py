@@ -35,6 +35,7 @@ class DataSet:
     files: tuple[RemoteFile, ...] = ()
     settings: tuple[str, ...] = ()  # the fields of Data that shape it
     stored_at: Path | None = None  # for the user's own data
+    validation_size: int = 0  # if it brings its own validation split: its first so many samples
     is_standardised: bool = True  # if not, a weight is the very slope that one sees
 
     @property
@@ -48,6 +49,10 @@ class DataSet:
     @property
     def feature_names(self) -> tuple[str, ...]:
         return tuple(each.name for each in self.features)
+
+    @property
+    def has_large_photos(self) -> bool:
+        return self.kind == "photo" and min(self.shape[:2]) >= 64
 
     @property
     def can_be_plotted(self) -> bool:

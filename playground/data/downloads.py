@@ -24,7 +24,7 @@ NETWORK_ERRORS = (OSError, http.client.HTTPException)
 class RemoteFile:
     url: str
     size: int
-    md5: str  # as its authors publish it
+    checksum: str  # as its authors publish it; here an MD5
 
     @property
     def path(self) -> Path:
@@ -39,6 +39,9 @@ class RemoteFile:
         with suppress(FileNotFoundError):
             return self.partial.stat().st_size
         return self.size if self.path.exists() else 0
+
+    def fetch(self, report: Callable[[], object]) -> None:
+        _fetch(self, report)
 
 
 @dataclass
@@ -87,7 +90,7 @@ def download(files: Sequence[RemoteFile], report: Callable[[float], object]) -> 
                 # While another process fetches the file, this one only reports how far that is.
                 with suppress(Timeout), lock.acquire(timeout=0.2):
                     if not file.path.exists():
-                        _fetch(file, lambda: report(_share(files)))
+                        file.fetch(lambda: report(_share(files)))
                 report(_share(files))
     except OSError as error:
         raise PlaygroundError(
@@ -111,7 +114,7 @@ def _fetch(file: RemoteFile, report: Callable[[], object]) -> None:
                 report()
     with file.partial.open("rb") as partial:
         digest = hashlib.file_digest(partial, lambda: hashlib.md5(usedforsecurity=False))
-    if digest.hexdigest() != file.md5:
+    if digest.hexdigest() != file.checksum:
         file.partial.unlink()
         raise PlaygroundError("{url} arrived damaged. Try again.", url=file.url)
     paths.move(file.partial, file.path)

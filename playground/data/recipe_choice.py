@@ -1,7 +1,9 @@
 """Which recipe suits some data, and how a recipe is fitted to the data's size."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +17,7 @@ from playground.experiment import Data, Experiment
 from playground.experiment.layers import Dense
 from playground.experiment.recipes import DEFAULT, recipes
 
-TABLE = "table"
+TABLE, PHOTOS, SMALL_PHOTOS = "table", "photos", "photos-small"
 MANY_ROWS = 2000
 LEAST_SKEW = 2
 
@@ -23,20 +25,22 @@ LEAST_SKEW = 2
 def usual_recipe(source: DataSet) -> str:
     """Data sets with the same usual recipe can share any network."""
     if source.is_image:
-        return DEFAULT
+        return PHOTOS if source.has_large_photos else DEFAULT
     if source.kind == "table" or (source.label and not source.settings):
         return TABLE
     return "spirals" if source.classes else "curve"
 
 
 def validation_share_for(source: DataSet) -> float:
-    return 0.05 if source.size >= 10_000 else 0.1 if usual_recipe(source) == TABLE else 0.2
+    return (
+        0.05 if source.size >= 10_000 else {TABLE: 0.1, PHOTOS: 0.07}.get(usual_recipe(source), 0.2)
+    )
 
 
 def on_data(experiment: Experiment, name: str) -> Experiment:
     """The settings stay as far as they can, except in a recipe that fits itself to its data."""
     if is_self_fitting(experiment):
-        return _table(name)
+        return _fitted(experiment.name, name)
     moved, task = experiment.with_settings("data", name=name), data_set(Data(name=name)).task
     if name != experiment.data.name and data_set(moved.data).kind != "points":
         moved = moved.with_settings("data", inputs="")  # they were made of other columns
@@ -49,7 +53,9 @@ def on_data(experiment: Experiment, name: str) -> Experiment:
 def is_self_fitting(experiment: Experiment) -> bool:
     """Once it has been edited, it is the user's own."""
     with suppress(PlaygroundError):
-        return experiment.name == TABLE and experiment == _table(experiment.data.name)
+        return experiment.name in FITTERS and experiment == _fitted(
+            experiment.name, experiment.data.name
+        )
     return False
 
 
@@ -73,11 +79,20 @@ def logarithms(data: Data) -> str:
     return " ".join(terms[:40])
 
 
-def _table(name: str) -> Experiment:
-    """The fewer the rows, the more a penalty helps. docs/benchmarks.md tells how it was tuned."""
-    recipe, source = recipes()[TABLE].experiment, data_set(Data(name=name))
+def _fitted(recipe: str, name: str) -> Experiment:
+    source = data_set(Data(name=name))
     share = validation_share_for(source)
-    base = sizing.suited(recipe.with_settings("data", name=name, validation_share=share))
+    base = recipes()[recipe].experiment.with_settings("data", name=name, validation_share=share)
+    return FITTERS[recipe](sizing.suited(base), source)
+
+
+def _photos(steps: int, base: Experiment, source: DataSet) -> Experiment:
+    epochs = max(round(steps / sizing.steps_per_epoch(base)), 8)
+    return base.with_settings("training", epochs=epochs)
+
+
+def _table(base: Experiment, source: DataSet) -> Experiment:
+    """The fewer the rows, the more a penalty helps. docs/benchmarks.md tells how it was tuned."""
     base = base.with_settings("data", inputs=logarithms(base.data.changed(inputs="")))
     rows = split_sizes(base.data)[0]
     batch_size = 32 if rows < 1000 else 64 if rows < 5000 else 256
@@ -93,3 +108,10 @@ def _table(name: str) -> Experiment:
         l1=float(f"{l1 / rows:.2g}"),
         l2=float(f"{l2 / rows:.2g}"),
     )
+
+
+FITTERS: dict[str, Callable[[Experiment, DataSet], Experiment]] = {
+    TABLE: _table,
+    PHOTOS: partial(_photos, 600),
+    SMALL_PHOTOS: partial(_photos, 400),
+}

@@ -7,6 +7,7 @@ import numpy as np
 class Samples:
     inputs: np.ndarray  # raw values: (count, height, width, channels) or (count, features)
     labels: np.ndarray  # (count,) class numbers as int32, or values as float32
+    bursts: np.ndarray | None = None  # (count,) equal for frames that were filmed in one go
 
     @classmethod
     def of(cls, inputs: np.ndarray, labels: np.ndarray) -> "Samples":
@@ -23,7 +24,8 @@ class Samples:
         return Samples(inputs, np.concatenate([self.labels, other.labels]))
 
     def __getitem__(self, rows: slice | np.ndarray) -> "Samples":
-        return Samples(self.inputs[rows], self.labels[rows])
+        bursts = None if self.bursts is None else self.bursts[rows]
+        return Samples(self.inputs[rows], self.labels[rows], bursts)
 
 
 @dataclass(frozen=True, eq=False)

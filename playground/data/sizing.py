@@ -5,7 +5,7 @@ import math
 from playground.data.catalog import data_set
 from playground.data.splits import split_sizes
 from playground.errors import PlaygroundError
-from playground.experiment import Architecture, Experiment
+from playground.experiment import Architecture, Augmentation, Experiment
 from playground.limits import limits
 
 MAX_STEPS = 2_000_000
@@ -17,8 +17,13 @@ def architecture_of(experiment: Experiment) -> Architecture:
 
 def suited(experiment: Experiment) -> Experiment:
     """With a loss that its task has, and no setting that it has no use for."""
-    training = data_set(experiment.data).task.suited(experiment.training)
-    return experiment if training == experiment.training else experiment.changed(training=training)
+    changes: dict[str, object] = {
+        "training": data_set(experiment.data).task.suited(experiment.training)
+    }
+    if architecture_of(experiment).backbone:  # each picture's features are worked out only once
+        changes["augmentation"] = Augmentation()
+    is_same = all(getattr(experiment, name) == value for name, value in changes.items())
+    return experiment if is_same else experiment.changed(**changes)
 
 
 def generated_count(experiment: Experiment) -> int:
@@ -38,10 +43,21 @@ def total_steps(experiment: Experiment) -> int:
     return steps_per_epoch(experiment) * experiment.training.epochs
 
 
+def check_photo_count(count: int) -> None:
+    if count > limits().photos:
+        raise PlaygroundError(
+            "That is {count:,} photos, and the limit is {most:,}. Use fewer.",
+            count=count,
+            most=limits().photos,
+        )
+
+
 def check(experiment: Experiment) -> None:
     """Refuse an experiment that cannot be trained, before anything is allocated for it."""
     largest_batch = min(experiment.training.batch_size, samples_per_epoch(experiment))
     architecture_of(experiment).check(largest_batch)
+    if architecture_of(experiment).backbone:
+        check_photo_count(sum(split_sizes(experiment.data)))
     if generated_count(experiment) > limits().generated_digits:
         raise PlaygroundError(
             "In a class, a run can have {most:,} generated digits. Choose fewer, under "

@@ -26,8 +26,8 @@ class Splits:
 
 def split_sizes(data: Data) -> tuple[int, int]:
     """How many samples are for training and how many for validation."""
-    size = data_set(data).size
-    validation = max(1, round(size * data.validation_share))
+    size, own = (source := data_set(data)).size, source.validation_size
+    validation = own or max(1, round(size * data.validation_share))
     return min(size - validation, data.training_size or size), validation
 
 
@@ -84,7 +84,9 @@ def _split(data: Data, seed: int) -> Splits:
     pool, test = source.load(data, seed)
     training_size, validation_size = split_sizes(data)
     rng = np.random.default_rng(seed)
-    if source.stored_at or source.kind == "table":  # these may be small, and have rare classes
+    if own := source.validation_size:
+        order = np.append(np.arange(own), own + rng.permutation(len(pool) - own))
+    elif source.stored_at or source.kind == "table":  # these may be small, and have rare classes
         order = stratified_order(source.task.strata(pool.labels), rng)
     else:
         order = rng.permutation(len(pool))

@@ -52,6 +52,7 @@ class Description(BaseModel):
     features: tuple[Printable | StoredFeature, ...]
     label: Printable = ""
     task: Literal["classify", "regress"] = "classify"
+    validation_size: NonNegativeInt = 0
 
     @classmethod
     def of(cls, source: DataSet) -> "Description":
@@ -95,6 +96,11 @@ def is_own(name: str) -> bool:
     return NAME.fullmatch(name) is not None
 
 
+def owner_of(name: str) -> str | None:
+    """None for built-in data."""
+    return match[2] or "" if (match := NAME.fullmatch(name)) else None
+
+
 def renamed_for(owner: str, name: str) -> str:
     """What this data is called among that person's. Outside a class, the owner is ""."""
     match = NAME.fullmatch(name)
@@ -103,7 +109,11 @@ def renamed_for(owner: str, name: str) -> str:
 
 def name_for(about: Description, train: Samples, test: Samples) -> str:
     """From the content alone, so that the same data has the same name on every computer."""
-    unsaid = {"title", "task"} if about.task == "classify" else {"title"}  # as in format 1
+    later = ("task", "validation_size")  # while they have their defaults, it is as in format 1
+    unsaid = {
+        "title",
+        *(n for n in later if getattr(about, n) == Description.model_fields[n].default),
+    }
     digest = hashlib.sha256(about.model_dump_json(exclude=unsaid).encode())
     for array in (train.inputs, train.labels, test.inputs, test.labels):
         digest.update(np.ascontiguousarray(array).data)
@@ -140,6 +150,8 @@ def store(about: Description, train: Samples, test: Samples, owner: str = "") ->
         "x_test": test.inputs,
         "y_test": test.labels,
     }
+    if train.bursts is not None and test.bursts is not None:
+        arrays |= {"bursts_train": train.bursts, "bursts_test": test.bursts}
     before = _header(name)
     header = before if before and load(name).is_here else _Header(added=time.time())
     # The arrays take their place last, so a failure never leaves them without a description.
@@ -247,4 +259,8 @@ def _parsed(content: bytes, arrays: Path) -> tuple[_Header, DataSet]:
 def _arrays(path: Path) -> TrainAndTest:
     """A name is a hash of these, so they cannot change under it."""
     with path.open("rb") as opened, np.load(opened, allow_pickle=False) as file:
-        return Samples(file["x_train"], file["y_train"]), Samples(file["x_test"], file["y_test"])
+        train, test = (
+            Samples(file[f"x_{part}"], file[f"y_{part}"], file.get(f"bursts_{part}"))
+            for part in ("train", "test")
+        )
+    return train, test

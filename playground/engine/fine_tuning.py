@@ -3,9 +3,9 @@
 import numpy as np
 
 from playground.data.samples import Samples
-from playground.data.splits import splits_of
 from playground.engine import backend
 from playground.engine.backend import to_device, to_numpy
+from playground.engine.features import network_inputs, network_splits
 from playground.engine.train_step import train_step_for
 from playground.engine.training import initial_carry, run_batches
 from playground.experiment import Augmentation, Training
@@ -20,11 +20,15 @@ VARIETY = Augmentation(shift=0.04, rotation=8, zoom=0.08)
 def fine_tune(model: Model, new: Samples) -> Model:
     """A copy that has trained a little more, on batches that mix new samples with old."""
     rng = np.random.default_rng(0)
-    known = splits_of(model.experiment).training
-    old = known[rng.integers(len(known), size=STEPS * OLD_PER_BATCH)]
+    known = network_splits(model.experiment).training
+    new = Samples(network_inputs(model.experiment, new.inputs), new.labels)
+    used, picks = np.unique(
+        rng.integers(len(known), size=STEPS * OLD_PER_BATCH), return_inverse=True
+    )
+    old = known[used]
     rows = np.hstack(
         [
-            np.arange(len(old)).reshape(STEPS, OLD_PER_BATCH),
+            picks.reshape(STEPS, OLD_PER_BATCH),
             len(old) + rng.integers(len(new), size=(STEPS, NEW_PER_BATCH)),
         ]
     )

@@ -7,10 +7,13 @@ import numpy as np
 
 from playground.data.samples import Samples
 from playground.engine import jit
+from playground.engine.backbones.running import backbone
 from playground.engine.backend import Tensor, keras, to_device, to_numpy
+from playground.engine.features import network_inputs, network_splits
 from playground.engine.network import Tensors, network_for
 from playground.engine.objectives import objective_for
 from playground.experiment import Architecture
+from playground.experiment.backbones import PRETRAINED
 from playground.model import importance
 from playground.model.grad_cam import explained_stage, grad_cam
 from playground.model.model import Explanation, Model, UnitStats, Weights
@@ -31,7 +34,7 @@ def apply(architecture: Architecture, weights: Weights, inputs: np.ndarray) -> W
 
 
 def activations(model: Model, inputs: np.ndarray) -> Weights:
-    return apply(model.architecture, model.weights, inputs)
+    return apply(model.architecture, model.weights, network_inputs(model.experiment, inputs))
 
 
 def predict(model: Model, inputs: np.ndarray) -> np.ndarray:
@@ -95,6 +98,8 @@ def tsne_round(features: np.ndarray, places: np.ndarray, is_first: bool) -> np.n
 def explain(model: Model, pixels: np.ndarray, label: int) -> Explanation:
     """What raises one output: its gradient at the input, and Grad-CAM."""
     network, weights = network_for(model.architecture), to_device(model.weights)
+    if model.architecture.pretrained:
+        return Explanation(None, _heat_map(model, pixels, label))
     last = explained_stage(model.architecture)
     # The gradient at a layer's output is the gradient at a nudge of zero added to it.
     nudges = {f"{last.name}/nudge": np.zeros(last.output_shape, np.float32)} if last else {}
@@ -111,8 +116,49 @@ def explain(model: Model, pixels: np.ndarray, label: int) -> Explanation:
     return Explanation(gradients["pixels"], evidence)
 
 
+def _heat_map(model: Model, pixels: np.ndarray, label: int) -> np.ndarray:
+    network, weights = network_for(model.architecture), to_device(model.weights)
+
+    def lead(features: Tensor) -> tuple[Tensor, None]:
+        """Over the other outputs, since adding to all of them alike changes nothing."""
+        sums = network.outputs(weights, features)["output"][0]
+        return sums[label] - ops.mean(sums) * (sums.shape[0] > 1), None
+
+    features = to_device(network_inputs(model.experiment, pixels[None]))
+    gradient, heat = to_numpy(jit.gradients(lead, features)[0]), 0
+    for name in model.architecture.pretrained:
+        own, gradient = np.split(gradient, [sum(PRETRAINED[name].features)], axis=1)
+        heat += backbone(name).heat(pixels, model.data_set, own)
+    return np.asarray(heat)
+
+
+def backbone_maps(model: Model, pixels: np.ndarray) -> dict[str, list[tuple[np.ndarray, int]]]:
+    networks = model.architecture.pretrained
+    return {name: backbone(name).maps(pixels, model.data_set) for name in networks}
+
+
+def backbone_filters(networks: tuple[str, ...]) -> dict[str, np.ndarray]:
+    return {name: backbone(name).filters() for name in networks}
+
+
+def similarities(model: Model, stage: str, sample: np.ndarray, count: int) -> np.ndarray:
+    """The cosine between a layer's output for this and for each of the first training samples."""
+    architecture, weights = model.architecture, to_device(model.weights)
+
+    def directions(inputs: np.ndarray) -> np.ndarray:
+        values = to_numpy(_outputs(architecture, weights, inputs)[stage]).reshape(len(inputs), -1)
+        return values / np.linalg.norm(values, axis=1, keepdims=True).clip(1e-12)
+
+    own = directions(network_inputs(model.experiment, sample[None]))[0]
+    others = network_splits(model.experiment).training[:count].inputs
+    return np.concatenate(
+        [directions(others[r]) @ own for r in in_batches(len(others), architecture)]
+    )
+
+
 def _batches(model: Model, inputs: np.ndarray) -> Iterator[Tensors]:
     architecture, weights = model.architecture, to_device(model.weights)
+    inputs = network_inputs(model.experiment, inputs)
     for rows in in_batches(len(inputs), architecture):
         yield _outputs(architecture, weights, inputs[rows])
 

@@ -34,7 +34,7 @@ class Network:
             for stage in architecture.stages
         }
         every_layer = [layer for layers in self.layers.values() for layer in layers]
-        shape = (None, *architecture.input_shape)
+        shape = (None, *architecture.scaled_shape)
         for layer in every_layer:
             layer.build(shape)
             shape = layer.compute_output_shape(shape)

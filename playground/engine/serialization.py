@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from playground.data import user_datasets
+from playground.engine.backbones.running import as_one_model
 from playground.engine.backend import keras
 from playground.engine.network import keras_layers, variables_of
 from playground.experiment.layers import KerasLayer
@@ -31,19 +32,27 @@ def _described(model: Model) -> dict[str, KerasLayer]:
 def as_keras(model: Model) -> Any:
     first, *others = keras_layers(_described(model))
     stack = keras.Sequential([first, *_encoder(model), *others])
-    for path, variable in variables_of(stack.layers).items():
+    for path, variable in variables_of(others).items():
         variable.assign(model.weights[path])
     return stack
 
 
 def _encoder(model: Model) -> list[Any]:
-    """Nothing, unless the data has categories or gaps."""
+    """Nothing, unless there is a backbone, or the data has categories or gaps."""
+    if networks := model.architecture.pretrained:
+        return [as_one_model(networks, model.data_set)]
     encoding = model.architecture.encoding
     if not encoding or encoding.is_plain:
         return []
     rows = keras.Input(model.architecture.sample_shape, name="rows")
     for_gaps = encoding.for_gaps(model.weights["input/scale"], model.weights["input/offset"])
     return [keras.Model(rows, encoding.apply(rows, for_gaps, keras.ops), name="encode")]
+
+
+def backbone_file(model: Model) -> bytes:
+    with tempfile.TemporaryDirectory() as scratch:
+        _encoder(model)[0].save(path := Path(scratch) / "backbone.keras")
+        return path.read_bytes()
 
 
 def keras_file(model: Model) -> bytes:

@@ -59,7 +59,7 @@ class TrainStep:
         self.training, self.plan = training, plan
         self.objective = objective_for(architecture.task)
         self.augment = None
-        if warp.warps and len(architecture.input_shape) == 3:
+        if warp.warps and len(architecture.scaled_shape) == 3:
             self.augment = jit.fused(lambda images, seed: augment(images, warp, seed))
         self.updater = Updater(self.network, training, plan)
         # An epoch's short last batch would need compiling again, so it is filled up with blanks.

@@ -14,9 +14,11 @@ from playground.data.sizing import (
     steps_per_epoch,
     total_steps,
 )
-from playground.data.splits import splits_of, training_samples
+from playground.data.splits import training_samples
 from playground.engine import backend
+from playground.engine.backbones.running import backbone
 from playground.engine.backend import Tensor, to_device, to_numpy
+from playground.engine.features import network_splits
 from playground.engine.inference import in_batches
 from playground.engine.network import Tensors, network_for
 from playground.engine.plan import plan_for
@@ -44,7 +46,7 @@ def initial_state(experiment: Experiment) -> TrainState:
         network = network_for(architecture_of(experiment))
         weights = network.initial_weights(training.initializer, training.seed)
 
-    return TrainState(weights | learned_scaling(experiment))
+    return TrainState(weights | learned_scaling(experiment, network_splits(experiment).training))
 
 
 def advance(
@@ -64,12 +66,12 @@ def advance(
 
 def score_test(model: Model, device: str) -> np.ndarray:
     """Predictions for the test split."""
-    return _predictions(model, splits_of(model.experiment).test, device)
+    return _predictions(model, network_splits(model.experiment).test, device)
 
 
 def temperature(model: Model, device: str) -> float:
     """That calibrates the model on the validation split."""
-    samples = splits_of(model.experiment).validation[: calibration.MOST_SAMPLES]
+    samples = network_splits(model.experiment).validation[: calibration.MOST_SAMPLES]
     return calibration.fitted_temperature(_predictions(model, samples, device), samples.labels)
 
 
@@ -83,6 +85,10 @@ def load_data(experiment: Experiment, device: str) -> None:
 
 def warm_up(experiment: Experiment) -> None:
     """Load and compile what the experiment needs, by taking one step and throwing it away."""
+    if networks := architecture_of(experiment).pretrained:  # all its features would take too long
+        for name in networks:
+            backbone(name)
+        return
     phase = Phase(0, 1, experiment.training.learning_rate, "constant")
     advance(experiment, initial_state(experiment), phase, 1, backend.devices()[0])
 
@@ -90,7 +96,7 @@ def warm_up(experiment: Experiment) -> None:
 def _take_steps(
     experiment: Experiment, state: TrainState, phase: Phase, steps: int, device: str
 ) -> SliceResult:
-    program, splits = _program(experiment, device), splits_of(experiment)
+    program, splits = _program(experiment, device), network_splits(experiment)
     training, per_epoch = experiment.training, steps_per_epoch(experiment)
     carry = initial_carry(program, state)
     step, end, best = state.step, state.step + steps, state.best
@@ -234,7 +240,11 @@ def _training_tensors(
 ) -> tuple[tuple[Tensor, Tensor], np.ndarray]:
     """A whole pool of inputs and labels, and which of its rows are for training."""
     seed, extra = experiment.training.seed, generated_count(experiment)
-    chosen = training_samples(experiment.data, seed, extra)
+    chosen = (
+        training_samples(experiment.data, seed, extra)
+        if extra
+        else network_splits(experiment).training
+    )
     labels = np.zeros_like(chosen.pool.labels)
     labels[chosen.rows] = chosen.labels
     with backend.on(device):

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from playground.errors import PlaygroundError
 from playground.experiment.encoding import Encoding
-from playground.experiment.layers import Dense, KerasLayer, Layer, Shape
+from playground.experiment.layers import Backbone, Dense, KerasLayer, Layer, Shape
 from playground.experiment.task import Task
 from playground.limits import limits
 from playground.locale import _
@@ -84,6 +84,20 @@ class Architecture:
         """What the first layer gets."""
         return (len(self.encoding.inputs),) if self.encoding else self.sample_shape
 
+    @property
+    def backbone(self) -> Backbone | None:
+        return next((each for each in self.layers[:1] if isinstance(each, Backbone)), None)
+
+    @property
+    def pretrained(self) -> tuple[str, ...]:
+        """The networks in its backbone."""
+        return self.backbone.networks if self.backbone and len(self.sample_shape) == 3 else ()
+
+    @property
+    def scaled_shape(self) -> Shape:
+        """What is standardised and then learned from: the inputs, or a backbone's features."""
+        return self.stages[0].output_shape if self.backbone else self.input_shape
+
     def walk(self) -> Iterator[Stage]:
         """Each stage in turn, the output layer last. Raises LayerError at one that cannot be."""
         output = Dense(units=len(self.task.outputs), activation="none")
@@ -97,6 +111,11 @@ class Architecture:
                     "remove it, or move it to where the data is still an image.",
                     index=index,
                     length=shape[0],
+                )
+            if layer.comes_first and index:
+                raise LayerError(
+                    "Layer {number}: it must get the picture itself. Move it to the start.",
+                    index=index,
                 )
             try:
                 output_shape = layer.output_shape(shape)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 from pydantic import Field
 
 from playground.errors import PlaygroundError
+from playground.experiment.backbones import PRETRAINED
 from playground.experiment.settings import OneOf, Settings, Usual
 from playground.locale import N_, Message, _
 
@@ -54,6 +55,7 @@ class Layer(Settings):
     title: ClassVar[Message]
     explanation: ClassVar[Message]
     needs_maps: ClassVar[bool] = False
+    comes_first: ClassVar[bool] = False
     kind: str  # its name in links and files
 
     @property
@@ -78,6 +80,9 @@ class Layer(Settings):
 
     def parameters(self, shape: Shape) -> int:
         return sum(map(math.prod, self.weight_shapes(shape).values()))
+
+    def frozen_parameters(self) -> int:
+        return 0
 
     def multiply_adds(self, shape: Shape) -> int:
         return 0
@@ -347,6 +352,49 @@ class UnitLength(Layer):
         if self.along == "all" or len(shape) == 1:
             return list(range(1, len(shape) + 1))
         return [1 if self.along == "columns" else 2]
+
+    def window(self) -> None:
+        return None
+
+
+class Backbone(Layer):
+    title = Message("Pretrained backbone")
+    explanation = Message(
+        "Networks that have seen millions of pictures turn this one into features. "
+        "They are frozen, so only the layers after them learn."
+    )
+    needs_maps = comes_first = True
+
+    kind: Literal["backbone"] = "backbone"
+    network: Annotated[
+        str,
+        OneOf({"both": Message("Both"), **{key: each.title for key, each in PRETRAINED.items()}}),
+    ] = Field(
+        "both",
+        title=N_("Network"),
+        description=N_("MobileNetV3 is convolutional and quick. DINOv2 is a transformer."),
+    )
+
+    @property
+    def networks(self) -> tuple[str, ...]:
+        return tuple(name for name in PRETRAINED if self.network in (name, "both"))
+
+    @property
+    def feature_counts(self) -> list[int]:
+        """Of each kind, in order."""
+        return [count for name in self.networks for count in PRETRAINED[name].features]
+
+    def summary(self) -> str:
+        return _("Backbone") if self.networks[1:] else PRETRAINED[self.network].title
+
+    def in_keras(self, shape: Shape) -> KerasLayer:
+        return "Identity", {}  # the engine gives the network the features, and not the picture
+
+    def output_shape(self, shape: Shape) -> Shape:
+        return (sum(self.feature_counts),)
+
+    def frozen_parameters(self) -> int:
+        return sum(PRETRAINED[name].parameters for name in self.networks)
 
     def window(self) -> None:
         return None

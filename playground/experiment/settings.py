@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import CoreSchema, ErrorDetails, core_schema
 
 from playground.errors import PlaygroundError
-from playground.locale import N_, Message
+from playground.locale import N_, Text
 
 # What ends a line, instructs a terminal or turns the direction of writing.
 CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -60,7 +60,7 @@ SENTENCES = {
 class OneOf:
     """Marks a setting as a choice among the keys of `labels`."""
 
-    labels: Mapping[str, Message]
+    labels: Mapping[str, Text]
 
     def __get_pydantic_core_schema__(self, *_: object) -> CoreSchema:
         return core_schema.literal_schema(list(self.labels))

@@ -6,7 +6,9 @@ import threading
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
+from playground.data.sizing import architecture_of
 from playground.errors import PlaygroundError
 from playground.exports.curves import curves_csv
 from playground.exports.script import python_files
@@ -47,7 +49,11 @@ def _converted(task: Callable[[Model], bytes]) -> Callable[[Run, str], Files]:
 
 
 def _script(run: Run, name: str) -> Files:
-    return python_files(run.as_trained, name, ", ".join(map(in_english, run.departures)))
+    departures = ", ".join(map(in_english, run.departures))
+    files = python_files(run.as_trained, run.latest().weights, name, departures)
+    if architecture_of(run.experiment).pretrained:
+        files |= _converted(rpc.backbone_file)(run, f"{Path(name).stem}-backbone.keras")
+    return files
 
 
 FORMATS = {

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from playground.data.catalog import data_set
-from playground.data.scaling import learned_scaling
 from playground.data.sizing import architecture_of, generated_count, steps_per_epoch
 from playground.data.splits import splits_of, training_samples
 from playground.experiment import Experiment, Training
@@ -19,6 +18,7 @@ from playground.experiment.schedules import SCHEDULES
 from playground.experiment.task import Classification, Regression, Task
 from playground.exports.script_classes import CLASSES, definitions_for
 from playground.locale import Text, in_english
+from playground.model.model import Weights
 
 SCRIPT = Template('''\
 """Trains the experiment with plain Keras. It needs its -data.npz file beside it."""
@@ -31,13 +31,15 @@ from keras import layers
 
 keras.utils.set_random_seed($seed)
 
-data = np.load(Path(__file__).with_suffix("").as_posix() + "-data.npz")
+stem = Path(__file__).with_suffix("").as_posix()
+data = np.load(stem + "-data.npz")
+${backbone}\
 print("Outputs:", ascii(data["classes"].tolist()))
 
 
 def split(name):
     inputs, labels = data[f"x_{name}"].astype("float32"), data[f"y_{name}"]
-    return inputs, $targets
+    return $inputs, $targets
 
 
 x_train, y_train = split("train")
@@ -69,6 +71,7 @@ ${callbacks}\
     verbose=2,
 )
 $ending
+${whole}\
 ''')
 ENCODER = """\
 # A row has a number for each column: a value, a category's place in its list, or NaN for a gap.
@@ -79,6 +82,13 @@ x = ops.take(rows, data["column"], axis=-1)
 matches = ops.cast(ops.equal(x, kind), "float32") * (kind >= 0).astype("float32")
 encoded = ops.where(kind < -1, x, matches)
 encode = keras.Model(rows, ops.where(ops.isnan(x), data["for_gaps"], encoded))
+"""
+BACKBONE = """\
+# It is pretrained and frozen, so each picture goes through it only once.
+backbone = keras.saving.load_model(stem + "-backbone.keras")
+"""
+WITH_BACKBONE = """\
+model = keras.Sequential([keras.Input(backbone.input_shape[1:]), backbone, model])
 """
 DERIVED = {
     PRODUCT: 'x * ops.take(rows, data["other"], axis=-1)',
@@ -124,12 +134,15 @@ def _regressing(task: Task, training: Training) -> dict[str, str]:
 BY_TASK = {Classification: _classifying, Regression: _regressing}
 
 
-def python_files(experiment: Experiment, name: str, departures: Text) -> dict[str, bytes]:
+def python_files(
+    experiment: Experiment, weights: Weights, name: str, departures: Text
+) -> dict[str, bytes]:
     splits, content = splits_of(experiment), io.BytesIO()
     train = training_samples(
         experiment.data, experiment.training.seed, generated_count(experiment)
     )[:]
-    source, scaling = data_set(experiment.data), learned_scaling(experiment)
+    source = data_set(experiment.data)
+    scaling = {path: each for path, each in weights.items() if path.endswith(("/scale", "/offset"))}
     arrays: dict[str, Any] = {path.replace("/", "_"): each for path, each in scaling.items()}
     arrays["classes"] = np.array(source.task.outputs)
     if encoding := architecture_of(experiment).encoding:
@@ -163,13 +176,17 @@ def script(experiment: Experiment) -> str:
     )
     stopping = f"keras.callbacks.EarlyStopping(patience={t.patience}, restore_best_weights=True)"
     by_task = BY_TASK[type(architecture.task)](architecture.task, t)
+    is_frozen = architecture.backbone is not None
     encoder = _encoder(architecture.encoding)
     lines = _augmentation(experiment) + _layers(experiment, by_task["output"])
     return SCRIPT.substitute(
         dict(t) | by_task,
         encoder=encoder,
         encode="        encode,\n" * bool(encoder),
-        shape=architecture.sample_shape,
+        shape=architecture.scaled_shape if is_frozen else architecture.sample_shape,
+        backbone=BACKBONE * is_frozen,
+        inputs="backbone.predict(inputs, verbose=0)" if is_frozen else "inputs",
+        whole=WITH_BACKBONE * is_frozen,
         weights=f"{{{weights}}}",
         layers="\n".join(f"        layers.{line}," for line in lines),
         rate=t.learning_rate,
@@ -185,7 +202,7 @@ def script(experiment: Experiment) -> str:
 
 def _layers(experiment: Experiment, output: str) -> list[str]:
     lines: list[str] = []
-    for stage in architecture_of(experiment).stages:
+    for stage in (s for s in architecture_of(experiment).stages if not s.layer.comes_first):
         for kind, arguments in stage.in_keras().values():
             words = [f"{key}={value!r}".replace("'", '"') for key, value in arguments.items()]
             is_output = kind == "Dense" and stage.name == "output"

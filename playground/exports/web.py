@@ -10,6 +10,7 @@ import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from playground.analysis.rows import ranges_of
+from playground.errors import PlaygroundError
 from playground.experiment.layers import BATCH_NORM_EPSILON
 from playground.model.model import Model
 
@@ -26,6 +27,10 @@ _templates = Environment(
 def web_files(model: Model, name: str) -> dict[str, bytes]:
     from playground.data.preprocessing.normalization import frame_for  # SciPy is slow to import
 
+    if model.architecture.pretrained:
+        raise PlaygroundError(
+            "A web page cannot carry the pretrained backbone. Export it as keras, onnx or tflite."
+        )
     source, (layers, arrays) = model.data_set, _layers_and_weights(model)
     topology = {"class_name": "Sequential", "config": {"name": "model", "layers": layers}}
     specs = [

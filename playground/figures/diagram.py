@@ -59,10 +59,12 @@ def _facts(stage: Stage, task: Task) -> Markup:
         ngettext("{count:,} parameter", "{count:,} parameters", stage.parameters),
         ngettext("{number} multiply-add", "{number} multiply-adds", work, number=short(work)),
     ]
+    if frozen := stage.layer.frozen_parameters():
+        costs = [_("{number} parameters", number=short(frozen)), _("pretrained, frozen")]
     return macros("diagram").facts(
         shape_text(stage.output_shape),
         activation,
-        costs if stage.parameters else (),
+        costs if stage.parameters or frozen else (),
         stage.receptive_field,
     )
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 from markupsafe import Markup
+from PIL import Image, ImageColor
 
 from playground.experiment import Architecture
 from playground.experiment.layers import Conv, Crop
-from playground.figures import pictures
+from playground.figures import colours, pictures
 from playground.figures.html import macros
 from playground.locale import _
 from playground.model.grad_cam import explained_stage
@@ -16,12 +17,32 @@ Box = tuple[float, ...]  # left, top, width and height, as shares of the input's
 
 def evidence(model: Model, pixels: np.ndarray, explanation: Explanation) -> Markup:
     source = model.data_set
+    if explanation.gradient is None:
+        assert explanation.grad_cam is not None
+        return _heat_map(pictures.raw(pixels, source.brightest), explanation.grad_cam)
     shown = source.brightest - pixels if source.kind == "ink" else pixels
     base = pictures.picture(pictures.raw(shown, source.brightest), 196, _("The input"))
     parts = [_saliency(base, explanation.gradient * source.brightest)]
     if explanation.grad_cam is not None:
         parts.insert(0, _grad_cam(base, explanation.grad_cam, _box(model.architecture)))
     return macros("inside").side_by_side(parts)
+
+
+def _heat_map(photo: Image.Image, heat: np.ndarray) -> Markup:
+    """The photo, dimmed but for the places that speak for the output."""
+    share = heat.clip(0) / (heat.max() if heat.max() > 0 else 1)
+    shade = np.array(ImageColor.getrgb(colours.ORANGE)) * (share[..., None] > 0.35)
+    cover = np.dstack(
+        [shade, np.where(share > 0.35, 260 * (share - 0.35), 170 * (1 - share / 0.35))]
+    )
+    note = _("Orange places raise this output most, and dark ones do not: gradient × feature map.")
+    if heat.max() <= 0:
+        note = _("No place in the picture raises this output.")
+    urls = (
+        pictures.data_url(photo, "JPEG"),
+        pictures.data_url(Image.fromarray(cover.astype(np.uint8))),
+    )
+    return macros("inside").heat(*urls, _("Heat map"), note)
 
 
 def _saliency(base: Markup, gradient: np.ndarray) -> Markup:

@@ -34,8 +34,14 @@ def path_through(model: Model, outputs: Weights) -> Markup:
     return Markup().join(rows) or escape(_("This network has no hidden layers."))
 
 
-def overview(model: Model, outputs: Weights, chosen: Unit, dead: dict[str, np.ndarray]) -> Markup:
-    """Every map and unit, each a button that reports "stage:number"."""
+def overview(
+    model: Model,
+    outputs: Weights,
+    chosen: Unit,
+    dead: dict[str, np.ndarray],
+    backbone: Markup | str = "",
+) -> Markup:
+    """Every map and unit, each a button that reports "stage:number". A backbone shows as given."""
     rows, template, task = [], macros("inside"), model.task
     for stage in model.architecture.stages:
         maps = response_maps(outputs[stage.name][0])
@@ -48,7 +54,9 @@ def overview(model: Model, outputs: Weights, chosen: Unit, dead: dict[str, np.nd
             side = 48 if len(maps) <= 64 else 36
         else:
             side = 28 if len(maps) <= 32 else 16 if len(maps) <= 256 else 10
-        if isinstance(stage.layer, Dropout):
+        if stage.layer.comes_first:
+            body = backbone
+        elif isinstance(stage.layer, Dropout):
             body = template.note(_("It acts only in training. Here it passes everything on."))
         else:
             names = task.outputs if stage.name == "output" else ()

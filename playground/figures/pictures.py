@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 from markupsafe import Markup
-from PIL import Image, ImageColor
+from PIL import Image, ImageColor, ImageOps
 
 from playground.figures import colours
 from playground.figures.html import macros
@@ -27,7 +27,7 @@ _SIGNED_PALETTE = [
 
 def data_url(image: Image.Image, format: str = "PNG") -> str:
     file = io.BytesIO()
-    image.save(file, format, compress_level=1)
+    image.save(file, format, compress_level=1, quality=85)
     return f"data:image/{format.lower()};base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
@@ -50,6 +50,11 @@ def limit_of(values: np.ndarray) -> float:
 
 def picture(image: Image.Image, side: int, alt: Text) -> Markup:
     """Enlarged by a whole number, to about `side`, so that every pixel is the same size."""
+    if image.mode == "RGB" and max(image.size) > max(side, 64):  # a photo, which need not be exact
+        small = ImageOps.contain(image, (2 * side, 2 * side)) if image.width > 2 * side else image
+        return macros("pictures").photo(
+            data_url(small, "JPEG"), side * image.width // max(image.size), alt
+        )
     width = image.width * max(1, round(side / max(image.size)))
     return macros("pictures").picture(data_url(image), width, alt)
 
@@ -81,7 +86,7 @@ def tiles(
         if maps.ndim == 3
         else raw(stacked + limit, 2 * limit)
     )
-    zoom = max(1, round(side / max(height, width)))
+    zoom = round(side / max(height, width)) or side / max(height, width)
     titles: list[object] = list(names or range(1, count + 1))
     looks = [""] * count
     for number, mark in (marks or {}).items():

@@ -1,7 +1,6 @@
 """The arithmetic behind a layer's outputs, as data for static/sums.js to show under the pointer."""
 
 import base64
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,7 +21,7 @@ from playground.figures import pictures
 from playground.figures.diagram import activation_label
 from playground.figures.weights import unit_name
 from playground.formatting import significant
-from playground.locale import N_, _
+from playground.locale import N_, _, unfilled
 from playground.model.model import Model, Weights
 
 TERMS_SHOWN = 6
@@ -110,7 +109,7 @@ def sums(
         "unit": unit,
         "activation": str(activation_label(stage.activation)),
         "off": np.flatnonzero(weights.get(f"{stage.name}/mask", np.ones(0)) == 0).tolist(),
-        "words": {name: _unfilled(key) for name, key in WORDS.items()},
+        "words": {name: unfilled(key) for name, key in WORDS.items()},
     }
 
 
@@ -143,12 +142,6 @@ def softmax_table(scores: np.ndarray, probabilities: np.ndarray, classes: Sequen
     power = _("e^(score − {top:.3f})", top=shift) if shift else _("e^score")
     table = pictures.table((_("Class"), _("Score"), power, _("Share of the total")), rows)
     return pictures.heading(_("Softmax turns the scores into probabilities")) + table
-
-
-def _unfilled(key: str) -> str:
-    """The sentence with each {name} still in it."""
-    placeholders = {match[1]: match[0] for match in re.finditer(r"{(\w+)}", key)}
-    return _(key, **placeholders)
 
 
 def _window(

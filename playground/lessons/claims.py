@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from playground.data.builtin import shapes
 from playground.data.samples import Samples
 from playground.data.sizing import architecture_of
 from playground.data.splits import splits_of
@@ -113,6 +114,12 @@ def _on_generated(run: Run, ask: Ask) -> float:
     return _score_on(generated_digits(300, source.shape[0], source.brightest, other_seed), run, ask)
 
 
+def _on_swapped(run: Run, ask: Ask) -> float:
+    if run.task.classes != shapes.CLASSES or run.latest().data_set.stored_at:
+        raise PlaygroundError("swapped_accuracy is for the shapes. Use another measure.")
+    return _score_on(shapes.shapes(40, 2, "other"), run, ask)
+
+
 def _mixups(run: Run, ask: Ask, *names: str) -> float:
     classes = run.latest().data_set.classes
     if len(names) != 2 or not set(names) <= set(classes):
@@ -151,6 +158,9 @@ MEASURES = {
     ),
     "generated_accuracy": Measure(
         N_("{run}, accuracy on generated digits: {value}"), percent, _on_generated
+    ),
+    "swapped_accuracy": Measure(
+        N_("{run}, accuracy with the backgrounds swapped: {value}"), percent, _on_swapped
     ),
     "mixups": Measure(N_("{run}, mix-ups of {one} and {other}: {value}"), _whole, _mixups),
 }

@@ -31,6 +31,11 @@ def markup(key: str, /, **values: object) -> Markup:
     return Markup(catalogue.gettext(key)).format(**values)
 
 
+def unfilled(key: str) -> str:
+    """With each {name} still in it, for a script in the browser to fill in."""
+    return catalogue.gettext(key)
+
+
 def N_(key: str) -> str:
     """Only marks a key, where a library wants a plain string. Pass it to `_` to show it."""
     return key

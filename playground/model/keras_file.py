@@ -126,7 +126,7 @@ def _from_notes(file: Path | IO[bytes], data_name: Rename) -> ModelFile | None:
             for stage in architecture.stages
             for number, (name, shape) in enumerate(stage.weight_shapes.items())
         }
-    shapes = dict.fromkeys(("input/scale", "input/offset"), architecture.input_shape[-1:])
+    shapes = dict.fromkeys(("input/scale", "input/offset"), architecture.scaled_shape[-1:])
     shapes |= {path: each.shape for path, each in source.task.output_scaling(None).items()}
     scalings = {
         path: np.array(notes["scaling"][path], np.float32).reshape(shape)

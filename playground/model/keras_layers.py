@@ -61,7 +61,7 @@ def layer_from(kind: str, config: Config, shape: Shape) -> ours.Layer:
         return ours.Crop.parse({name: config[name] for name in ("height", "width")})
     # Any other kind of ours needs no case here, if its settings have the same names as Keras's.
     for each in ours.LAYER_KINDS:
-        if each.parse({}).in_keras((1, 1, 1))[0] == kind:
+        if not each.comes_first and each.parse({}).in_keras((1, 1, 1))[0] == kind:
             names = set(each.model_fields) - {"activation"}
             layer = each.parse({name: config[name] for name in names & set(config)})
             return layer.changed(activation="none") if hasattr(layer, "activation") else layer

@@ -73,5 +73,5 @@ class UnitStats:
 
 @dataclass(frozen=True)
 class Explanation:
-    gradient: np.ndarray  # of one output, at each raw input value
-    grad_cam: np.ndarray | None  # over the last convolution's map
+    gradient: np.ndarray | None  # of one output, at each raw input value; None behind a backbone
+    grad_cam: np.ndarray | None  # over the last convolution's map, or a backbone's whole picture

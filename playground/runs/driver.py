@@ -90,6 +90,10 @@ class Driver:
             raise PlaygroundError(
                 "No GPU was found. Train on the CPU, or install the extra named gpu."
             )
+        seconds = 2 * self.pacer.slice_seconds
+        run.features_done = worker.submit(rpc.compute_features, run.experiment, seconds).result()
+        if run.features_done < 1:
+            return
         worker.submit(rpc.load_data, run.experiment, run.device).result()
         if run.state is None:
             started = time.perf_counter()

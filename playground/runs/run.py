@@ -67,6 +67,7 @@ class Run:
     test_predictions: np.ndarray | None = None
     test_score: float | None = None
 
+    features_done: float = 1  # the share of the pictures that a backbone has been through
     slow_motion: float = 0  # the least seconds that the whole phase takes
 
     def __post_init__(self) -> None:

@@ -45,6 +45,7 @@ def _task(name: str) -> Callable[..., Any]:
 devices: Callable[[], list[str]] = _task("backend:devices")
 gpu_problem: Callable[[], Message | None] = _task("backend:gpu_problem")
 load_data: Callable[[Experiment, str], None] = _task("training:load_data")
+compute_features: Callable[[Experiment, float], float] = _task("features:compute_features")
 warm_up: Callable[[Experiment], None] = _task("training:warm_up")
 initial_state: Callable[[Experiment], TrainState] = _task("training:initial_state")
 advance: Callable[[Experiment, TrainState, Phase, int, str], SliceResult] = _task(
@@ -66,9 +67,17 @@ explain: Callable[[Model, np.ndarray, int], Explanation] = _task("inference:expl
 principal_components: Callable[[Model, str, np.ndarray, int], np.ndarray] = _task(
     "inference:principal_components"
 )
+backbone_maps: Callable[[Model, np.ndarray], dict[str, list[tuple[np.ndarray, int]]]] = _task(
+    "inference:backbone_maps"
+)
+backbone_filters: Callable[[tuple[str, ...]], dict[str, np.ndarray]] = _task(
+    "inference:backbone_filters"
+)
+similarities: Callable[[Model, str, np.ndarray, int], np.ndarray] = _task("inference:similarities")
 tsne_round: Callable[[np.ndarray, np.ndarray, bool], np.ndarray] = _task("inference:tsne_round")
 augmented: Callable[[Experiment, np.ndarray], np.ndarray] = _task("augmentation:preview")
 keras_file: Callable[[Model], bytes] = _task("serialization:keras_file")
+backbone_file: Callable[[Model], bytes] = _task("serialization:backbone_file")
 onnx_file: Callable[[Model], bytes] = _task("serialization:onnx_file")
 tflite_file: Callable[[Model], bytes] = _task("serialization:tflite_file")
 fine_tune: Callable[[Model, Samples], Model] = _task("fine_tuning:fine_tune")

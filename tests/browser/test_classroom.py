@@ -69,7 +69,8 @@ def test_a_lesson_with_a_handout_a_challenge_and_a_restart(servers, new_page):
     button(teacher, "End it, and reveal the test scores").click()
     expect(panel(learner, "summary")).to_contain_text("test samples")
     score = re.search(r"[\d.]+%", panel(learner, "summary").inner_text())[0]
-    expect(panel(teacher, "board").locator("td").last).to_have_text(score)
+    own_row = panel(teacher, "board").get_by_role("row").filter(has_text=NICKNAME)
+    expect(own_row.locator("td").last).to_have_text(score)
     switch_to(teacher, "Results")
     with teacher.expect_download() as download:
         teacher.get_by_role("link", name="Download challenges.csv").click()

@@ -31,7 +31,7 @@ def test_shapes_drawn_in_the_browser_are_learned_and_then_recognised(server, new
             expect(panel(page, "sketches").locator("img")).to_have_count(drawn)
     button(page, "Train on this data").click()
     button(page, "Train").click()
-    expect(panel(page, "status")).to_contain_text("test accuracy 100.00% · epoch 150")
+    expect(panel(page, "status")).to_contain_text("test accuracy 100.00%")
     go_to(page, "Draw")
     expect(panel(page, "answer")).to_contain_text("Draw one of its classes")
     stroke(page, shapes["roof"])

@@ -10,6 +10,7 @@ from playground.data.splits import splits_of
 from playground.engine import serialization
 from playground.experiment import Architecture
 from playground.experiment.layers import Dense, GlobalPool
+from playground.experiment.task import Classification
 from playground.figures.sums import softmax_table, sums
 from playground.model.model import Model
 from playground.ui.widgets.components import STATIC
@@ -73,12 +74,10 @@ def test_the_displayed_sums_are_what_keras_computes(new_page, layers):
 
 @pytest.fixture
 def shown(new_page):
-    def show(stage, weights, given, result, unit=0, classes=()):
+    def show(stage, weights, given, result, unit=0, task=None):
         page = new_page()
         page.add_style_tag(path=STATIC / "style.css")
-        content = json.loads(
-            json.dumps(sums(stage, weights, given, np.array(result), unit, classes))
-        )
+        content = json.loads(json.dumps(sums(stage, weights, given, np.array(result), unit, task)))
         page.evaluate(MOUNT, [(STATIC / "sums.js").read_text(encoding="utf-8"), content])
         return page
 
@@ -109,5 +108,5 @@ def test_a_unit_that_is_switched_off_is_not_said_to_get_its_zero_from_relu(shown
 def test_an_output_unit_is_named_by_its_class_as_text(shown):
     stage = Architecture((), (1,), classes(2)).stages[0]
     weights = {"output/kernel": np.ones((1, 2)), "output/bias": np.zeros(2)}
-    page = shown(stage, weights, np.ones(1), [1, 1], 1, ("a", "<u>{sum}</u>"))
+    page = shown(stage, weights, np.ones(1), [1, 1], 1, Classification(("a", "<u>{sum}</u>")))
     assert page.inner_text("output > b") == "Class <u>{sum}</u>"

@@ -20,16 +20,20 @@ class Visitor:
     def __init__(self, server):
         self.port, self.cookie = server.port, ""
 
-    def fetch(self, path, form=None, method=None, **headers):
+    def fetch(self, path, form=None, method=None, body=None, **headers):
         """The status, the headers and the body."""
         headers |= {"Cookie": self.cookie, "Content-Type": "application/x-www-form-urlencoded"}
         with closing(HTTPConnection("127.0.0.1", self.port, timeout=120)) as connection:
-            body = urlencode(form) if form else None
+            body = urlencode(form) if form else body
             connection.request(method or ("POST" if form else "GET"), path, body, headers)
             response = connection.getresponse()
             if key := SimpleCookie(response.headers.get("Set-Cookie", "")).get("playground-key"):
                 self.cookie = f"{key.key}={key.value}"
             return response.status, response.headers, response.read().decode()
+
+    def send_photo(self, content, card):
+        path = f"/photos?{urlencode({'card': card, 'batch': card})}"
+        return self.fetch(path, method="PUT", body=content)[0]
 
     def join(self, code, nickname):
         status, _, body = self.fetch("/join", {"code": code, "nickname": nickname})
@@ -95,6 +99,10 @@ class Tab:
 
     def press(self, label):
         return self.run(id=self.id_of("button", label), trigger_value=True)
+
+    def choose(self, option):
+        (group,) = (g for g in self.of("button_group") if option in [o.content for o in g.options])
+        return self.run(id=group.id, string_array_value={"data": [option]})
 
     def draw(self, points):
         (pad,) = (each for each in self.of("bidi_component") if "canvas" in each.component_name)

@@ -18,6 +18,7 @@ from playground.data.sizing import architecture_of
 from playground.data.splits import splits_of
 from playground.engine import inference, serialization
 from playground.engine.backend import keras
+from playground.engine.training import initial_state
 from playground.experiment.optimizers import OPTIMIZERS
 from playground.experiment.schedules import SCHEDULES
 from playground.experiment.task import Classification
@@ -144,6 +145,7 @@ def test_the_script_trains_as_well_without_our_package(tmp_path):
 @pytest.mark.parametrize(("optimizer", "schedule"), zip(OPTIMIZERS, [*SCHEDULES] * 2, strict=False))
 def test_the_script_builds_the_same_network_optimizer_and_schedule(tmp_path, optimizer, schedule):
     run = Run(small(EVERY_KIND, optimizer=optimizer, schedule=schedule, epochs=100), "test")
+    run.state = initial_state(run.experiment)
     model = scripted(run, tmp_path)
     assert model.count_params() == architecture_of(run.experiment).parameters
     for step in 60, 700, 1200:

@@ -124,6 +124,7 @@ def rewritten(content, name, change):
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_it_answers_here_as_it_did_there_and_trains_further(name, tmp_path):
+    keras.utils.set_random_seed(0)
     stirred(NOTEBOOKS[name]()).save(tmp_path / "m.keras")
     stock = keras.saving.load_model(tmp_path / "m.keras")
     expected = np.asarray(stock(INPUTS.reshape(-1, *stock.input_shape[1:]) / 4 - 1, training=False))

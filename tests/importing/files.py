@@ -11,6 +11,7 @@ from sklearn.datasets import load_iris
 
 import playground.data.builtin
 from playground.data import importing
+from playground.data.builtin import shapes
 from playground.data.builtin.images import small_digits
 from playground.data.importing import Options
 from tests.pictures import saved
@@ -90,3 +91,12 @@ def answers(found_or_error):
 
 def photo(colour, size=(50, 40), format="PNG"):
     return saved(Image.new("RGB", size, colour), format).read()
+
+
+def shape_photos(count, seed=7):
+    """JPEG files by name, in a folder for each class."""
+    made = shapes.shapes(count, seed, "any")
+    return {
+        f"{shapes.CLASSES[label]}/{n}.jpg": saved(Image.fromarray(pixels), "JPEG").read()
+        for n, (pixels, label) in enumerate(zip(made.inputs, made.labels, strict=True))
+    }

@@ -166,7 +166,7 @@ def test_a_toml_file_opens(open_app):
 
 def test_data_that_is_not_here_is_offered_and_not_fetched(open_app, home):
     app = open_app().set("Data", "cifar-10")
-    assert app.widget("Train").disabled and not app.widget("Download CIFAR-10 photos").disabled
+    assert app.widget("Train").disabled and not app.widget("Download").disabled
     assert not list((home / "downloads").iterdir())
 
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 import numpy as np
 from PIL import Image
 
+from playground.data.importing import bursts
 from playground.data.importing.archives import ZIP_DAMAGE, Entry
 from playground.data.importing.class_folders import Place, places_of
 from playground.data.importing.imported_data import (
@@ -25,6 +26,7 @@ from playground.data.preprocessing.images import (
     open_picture,
 )
 from playground.errors import PlaygroundError
+from playground.experiment.backbones import PHOTO_SIDE
 from playground.locale import Message
 
 MAX_PICTURE_BYTES = 100_000_000
@@ -53,24 +55,27 @@ def read(entries: list[Entry], reading: Reading, report: Report) -> ImportedData
 
     inputs = np.empty((len(pictures), *shape), np.uint8)
     kept: list[Place] = []
+    names = []
     for done, (entry, result) in enumerate(_load_all(list(pictures), shape, options.ink)):
         if isinstance(result, Message):
             left_out.append((entry.name, result))
         else:
             inputs[len(kept)] = result
             kept.append(pictures[entry])
-        if done % 200 == 0:
+            names.append(entry.path.stem)
+        if done % 50 == 0:
             report(done / len(pictures))
     is_test = np.array([place.is_test for place in kept])
     own_split = is_test if is_test.any() and not is_test.all() else None
-    return ImportedData.of(
+    found = ImportedData.of(
         inputs[: len(kept)],
         [place.folders[0] for place in kept],
         reading.may_be_garbled,
         is_test=own_split,
         left_out=left_out,
         is_resizable=True,
-    ).checked(options)
+    )
+    return found.in_bursts(bursts.numbered(names)).checked(options)
 
 
 def _shape(pictures: list[Entry], options: Options) -> tuple[int, int, int]:
@@ -83,6 +88,9 @@ def _shape(pictures: list[Entry], options: Options) -> tuple[int, int, int]:
             picture = _open(entry, 64)
             sizes.add(picture.size)
             has_colour |= bool(np.ptp(np.asarray(on_white(picture)), axis=2).max() > 12)
+    is_large = bool(sizes) and np.median([max(size) for size in sizes]) >= 64
+    if options.as_photos and is_large and not options.ink and (options.size or PHOTO_SIDE) >= 64:
+        return options.size or PHOTO_SIDE, options.size or PHOTO_SIDE, 3
     colour = not options.ink and (has_colour if options.colour is None else options.colour)
     width, height = sizes.pop() if len(sizes) == 1 else (0, 0)
     side = options.size or (

@@ -11,6 +11,7 @@ import pandas as pd
 
 from playground.data import user_datasets
 from playground.data.dataset import DataSet, Kind
+from playground.data.importing import bursts
 from playground.data.importing.labels import class_key as class_key
 from playground.data.importing.labels import classes_of
 from playground.data.importing.questions import ColumnUse, Options, Question
@@ -18,13 +19,14 @@ from playground.data.samples import Samples, TrainAndTest
 from playground.data.stratification import held_for_test, shuffled_parts
 from playground.errors import PlaygroundError
 from playground.experiment import Data
+from playground.experiment.backbones import PHOTO_SIDE
 from playground.experiment.encoding import Feature
 from playground.experiment.task import Classification, Regression, Task
 from playground.limits import limits
 from playground.locale import Message, Text, _, ngettext
 
 MAX_CELLS = 20_000_000  # of a table that is read as text
-MAX_SIDE = 128
+MAX_SIDE = PHOTO_SIDE
 LEAST_PER_CLASS = 3  # one for each split
 LEAST_VALUES = 8
 
@@ -91,6 +93,11 @@ class ImportedData:
             return "curve"
         return "points" if self.samples.inputs.shape[1] == 2 else "table"
 
+    def in_bursts(self, numbers: np.ndarray | None) -> "ImportedData":
+        """Unless it brings its own test split."""
+        has_own = self.is_test is not None
+        return self if has_own else replace(self, samples=replace(self.samples, bursts=numbers))
+
     def in_common_classes(self, options: Options) -> np.ndarray:
         """For each sample. A class too rare to learn does not cost the others."""
         counts = np.bincount(self.samples.labels) if self.classes else np.zeros(0)
@@ -113,7 +120,10 @@ class ImportedData:
             if number not in left
         ]
         task = Classification(tuple(self.classes[number] for number in left))
-        samples, left_out = Samples.of(samples.inputs, labels), [*gone, *self.left_out]
+        samples, left_out = (
+            replace(samples, labels=labels.astype(np.int32)),
+            [*gone, *self.left_out],
+        )
         return replace(self, samples=samples, task=task, is_test=is_test, left_out=left_out)
 
     def checked(self, options: Options) -> "ImportedData":
@@ -127,7 +137,8 @@ class ImportedData:
             )
         if not len(inputs):
             raise PlaygroundError("There are no samples in it. Check that it is the right one.")
-        if np.isinf(inputs).any() or (inputs.ndim == 4 and np.isnan(inputs).any()):
+        is_float = inputs.dtype != np.uint8
+        if is_float and (np.isinf(inputs).any() or (inputs.ndim == 4 and np.isnan(inputs).any())):
             raise PlaygroundError(
                 "Some values are missing or infinite. Fill them in, or remove those samples."
             )
@@ -165,6 +176,7 @@ class ImportedData:
                 "It has only one class, {name!r:.40}. A network needs two or more to tell apart.",
                 name=self.classes[0],
             )
+        self.split_rows()  # which says if there are too few bursts
         counts = self._training_counts
         # A part of a published set may have a class only in its test split. The summary says so.
         if (counts >= LEAST_PER_CLASS).sum() > 1:
@@ -241,12 +253,21 @@ class ImportedData:
         """Those for training and validation, and those for the test."""
         if self.is_test is not None:
             return shuffled_parts(self.is_test)
+        if self.samples.bursts is not None:
+            rest, test = shuffled_parts(self._parts == bursts.TEST)
+            return rest[np.argsort(self._parts[rest] != bursts.VALIDATION, kind="stable")], test
         return shuffled_parts(held_for_test(self.task.strata(self.samples.labels)))
+
+    @cached_property
+    def _parts(self) -> np.ndarray:
+        if self.samples.bursts is None:
+            return np.zeros(0)
+        return bursts.parts_of(self.samples.labels, self.samples.bursts, self.classes)
 
     def data_set(self, title: str = "") -> DataSet:
         """As it would be once stored."""
-        train, test = self.split()
-        columns = train.inputs.T if self.features else ()
+        rest = self.split_rows()[0]
+        columns = self.samples.inputs[rest].T if self.features else ()
         features = zip(self.features, columns, strict=True)
         return DataSet(
             title,
@@ -254,11 +275,12 @@ class ImportedData:
             self.kind,
             self.samples.inputs.shape[1:],
             self.task,
-            max(len(train), 1),  # data that is only scored may be all test split
-            lambda data, seed: (train, test),
+            max(len(rest), 1),  # data that is only scored may be all test split
+            lambda data, seed: self.split(),
             self.brightest,
             tuple(Feature.of(each.name, each.categories, values) for each, values in features),
             self.label,
+            validation_size=int(np.sum(self._parts == bursts.VALIDATION)),
         )
 
     def contents(self, title: str = "") -> tuple[user_datasets.Description, Samples, Samples]:

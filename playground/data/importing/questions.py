@@ -10,6 +10,7 @@ from playground.locale import LabelledEnum, Message, Text
 class Options:
     size: int | None = None  # the side that pictures are brought to
     colour: bool | None = None
+    as_photos: bool = False  # whether large pictures are kept large enough for a backbone
     ink: bool = False  # whether the images are handwriting
     # Columns, by name or number.
     features: tuple[str, ...] = ()  # just these

@@ -22,6 +22,7 @@ from playground.ui.server import addresses, operating_system, resources, single_
 from playground.ui.server.auth import AuthMiddleware
 from playground.ui.server.downloads import serve_file
 from playground.ui.server.live_feed import MOST_INPUT_BYTES, serve_feed
+from playground.ui.server.photos import receive_photo, serve_photo
 from playground.ui.state.options import Page
 
 
@@ -85,6 +86,8 @@ async def _plotly(request: Request) -> FileResponse:
 ROUTES = [
     Route("/plotly.min.js", _plotly),
     Route("/feed/{token}", serve_feed, methods=["GET", "POST"], max_body_size=MOST_INPUT_BYTES),
+    Route("/photos", receive_photo, methods=["PUT"]),
+    Route("/photos/{id}", serve_photo),
     Route("/download/{token}", serve_file),
 ]
 MIDDLEWARE = [Middleware(AuthMiddleware)]

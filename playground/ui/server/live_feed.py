@@ -47,7 +47,7 @@ class Pictures:
     runs: Sequence[Run] | None  # whose steps they follow; None to redraw them regardless
     seconds: float  # between frames, at least
     on_input: OnInput | None = None  # an action, for controls that report as they move
-    _steps_drawn: list[int] | None = None
+    _steps_drawn: list[float] | None = None
 
     @property
     def is_behind(self) -> bool:
@@ -57,8 +57,8 @@ class Pictures:
         self._steps_drawn = self._steps()
         return self.draw()
 
-    def _steps(self) -> list[int]:
-        return [run.step for run in self.runs or ()]
+    def _steps(self) -> list[float]:
+        return [run.step + run.features_done for run in self.runs or ()]
 
 
 @dataclass(eq=False)
@@ -98,13 +98,17 @@ class Feed:
         """Only the end of a movement is saved, and shown in the person's other tabs."""
         if not (pictures := self.pictures or self.earlier) or not pictures.on_input:
             return {}
+        started = self.state.last_input = time.monotonic()
         try:
             with self.state.acting:
                 pictures.on_input(input.fields)
                 self.state.version += input.is_done
-            return {"panels": pictures.frame()}
+            panels = pictures.frame()
         except PlaygroundError:
             return {}
+        # Webcams wait this long between frames, and so together take half of the predictor at most.
+        others = sum(each.last_input > started - 10 for each in list(resources.states.values())) - 1
+        return {"panels": panels, "rest": min(2 * others * (time.monotonic() - started), 8)}
 
     def finish_drawing(self) -> None:
         self._rest_until = time.monotonic() + (self.pictures.seconds / 2 if self.pictures else 0)

@@ -36,7 +36,9 @@ def open_experiment(state: UserState, experiment: Experiment) -> Page:
 def use_recipe(state: UserState, name: str) -> None:
     """One that fits itself to its data stays on the present data, if that is its kind."""
     recipe, data = recipes()[name].experiment, state.draft.data
-    stays = is_self_fitting(recipe) and usual_recipe(data_set(data)) == name
+    stays = is_self_fitting(recipe) and usual_recipe(data_set(data)) == usual_recipe(
+        data_set(recipe.data)
+    )
     open_experiment(state, on_data(recipe, data.name) if stays else recipe)
 
 

@@ -27,6 +27,7 @@ def add_layer(state: UserState, kind: str) -> None:
     place = len(layers) if chosen is None else chosen + 1
     if new.needs_maps:
         place = next((n for n, layer in enumerate(layers[:place]) if layer.window() is None), place)
+    place = 0 if new.comes_first else place
     _set_layers(state, [*layers[:place], new, *layers[place:]], place)
 
 

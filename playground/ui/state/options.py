@@ -35,6 +35,7 @@ class InsideView(LabelledEnum):
     SUMS = "sums", Message("Sums")
     WEIGHTS = "weights", Message("Weights")
     TOP_SAMPLES = "excited by", Message("Excited by")
+    NEAREST = "nearest", Message("Nearest")
     EXPLANATION = "why this answer", Message("Why this answer")
 
 
@@ -51,6 +52,7 @@ class EvaluateView(LabelledEnum):
 
 class DrawView(LabelledEnum):
     STEPS = "steps", Message("Steps")
+    WHY = "why", Message("Why")
     LAYERS = "layers", Message("Layers")
     DISTURB = "disturb", Message("Disturb")
     TEACH = "teach", Message("Teach")
@@ -76,6 +78,7 @@ class FilterView(LabelledEnum):
 class DataView(LabelledEnum):
     BROWSE = "browse", Message("Look")
     UPLOAD = "upload", Message("Add from files")
+    COLLECT = "collect", Message("Collect photos")
     SKETCH = "sketch", Message("Draw your own")
     CLICK = "click", Message("Click points")
 
@@ -171,6 +174,7 @@ class DataOptions(Options):
     shuffles: int = 0
     title: str = ""  # for data that is about to be added
     sketch_class: str = ""
+    chosen_photos: frozenset[str] = frozenset()
     point_class: str = "A"  # or "curve"
     points_per_click: int = 5
 

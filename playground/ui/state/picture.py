@@ -1,7 +1,10 @@
 """The user's drawing or photo, and the inputs that it gives a network."""
 
+import base64
+import io
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from PIL import Image
@@ -23,7 +26,7 @@ PAD_SIDE = 340  # it fits a phone that is 390 px wide
 @dataclass(eq=False)
 class Picture:
     image: Image.Image
-    file_name: str = ""  # a drawing has none
+    file_name: str = ""  # a drawing or a webcam's frame has none
     focus: int | None = None  # the digit that the user clicked
     _prepared: dict[tuple[DataSet, Steps], list[Detection]] = field(default_factory=dict)
 
@@ -58,6 +61,13 @@ class Reading:
 
 def sources_for(source: DataSet) -> list[PictureSource]:
     return [each for each in PictureSource if each is not PictureSource.PAD or source.kind == "ink"]
+
+
+def take_frame(state: UserState, fields: dict[str, Any]) -> None:
+    """From the webcam, as a data URL."""
+    with suppress(KeyError, ValueError, AttributeError):
+        content = base64.b64decode(fields["frame"].partition(",")[2])
+        state.photo = Picture(open_picture(io.BytesIO(content)))
 
 
 def current_picture(state: UserState, source: DataSet) -> Picture | None:

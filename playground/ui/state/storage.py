@@ -6,11 +6,13 @@ import shutil
 import threading
 import time
 from collections.abc import Callable
+from itertools import starmap
 from typing import Any
 
 import numpy as np
 
 from playground.classroom.roster import Member
+from playground.data.photo_collection import Card, Photo, PhotoCollection
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.locale import Message
@@ -42,7 +44,7 @@ def load(account: Account, member: Member | None = None) -> UserState:
             about = json.loads(arrays["about"].tobytes())
             if about["format"] > FORMAT:
                 raise ValueError(about["format"])
-            for read in _read_pad, _read_selection, _read_options:
+            for read in _read_pad, _read_selection, _read_options, _read_photos:
                 attempt(read, state, about)
             for name, labels in about["labels"].items():
                 attempt(_read_samples, state, name, labels, arrays)
@@ -98,6 +100,7 @@ def _contents(state: UserState) -> tuple[About, dict[str, Any]]:
         "options": state.options.model_dump(mode="json", exclude_defaults=True),
         "handouts_seen": state.handouts_seen,
         "strokes": state.strokes,
+        "photos": vars(state.collection.value),
         "labels": {name: [each.label for each in group] for name, group in groups.items()},
     }
     return about, {name: [each.inputs for each in group] for name, group in groups.items()}
@@ -117,6 +120,13 @@ def _read_selection(state: UserState, about: About) -> None:
 
 def _read_options(state: UserState, about: About) -> None:
     state.options = PageOptions.model_validate(about.get("options", {}))
+
+
+def _read_photos(state: UserState, about: About) -> None:
+    if saved := about.get("photos"):
+        cards, photos = starmap(Card, saved["cards"]), starmap(Photo, saved["photos"])
+        state.collection.value = PhotoCollection(tuple(cards), tuple(photos))
+        state.photo_folder.keep_only([state.collection.value])  # a removal can no longer be undone
 
 
 def _read_samples(state: UserState, name: str, labels: list[Any], arrays: Any) -> None:

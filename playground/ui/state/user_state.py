@@ -13,6 +13,7 @@ import numpy as np
 from playground.classroom.classroom import TEACHER
 from playground.classroom.roster import Member
 from playground.data.dataset import DataSet
+from playground.data.photo_collection import PhotoCollection, PhotoFolder
 from playground.errors import PlaygroundError
 from playground.experiment import Experiment
 from playground.experiment.recipes import DEFAULT, recipes
@@ -77,8 +78,11 @@ class UserState:
     sketches: SampleList = field(default_factory=no_samples)
     points: SampleList = field(default_factory=no_samples)
     curve: SampleList = field(default_factory=no_samples)  # points too, with no classes
+    collection: Undoable[PhotoCollection] = field(
+        default_factory=lambda: Undoable(PhotoCollection())
+    )
 
-    # These last until the server ends. Photos are never stored.
+    # These last until the server ends. These photos are never stored.
     photo: "Picture | None" = None
     filter_photo: "Picture | None" = None
     chosen_sample: tuple[DataSet, Sample] | None = None
@@ -91,6 +95,8 @@ class UserState:
     save_problem: Message | None = None
     last_page: Page | None = None
     last_seen: float = -math.inf
+    last_input: float = -math.inf
+    last_batch: tuple[str, PhotoCollection] | None = None  # of photos, and what it has led to
     _drawing: "tuple[list[Stroke], Picture] | None" = None
 
     @property
@@ -114,6 +120,10 @@ class UserState:
     @property
     def run_or_reader(self) -> Run:
         return self.run or self.account.workers.reader
+
+    @property
+    def photo_folder(self) -> PhotoFolder:
+        return PhotoFolder(self.account.folder / "photos")
 
     @property
     def is_learner(self) -> bool:

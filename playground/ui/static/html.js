@@ -34,6 +34,7 @@ function placeIn(area, { clientX, clientY }) {
 function listenToControls(root, pick) {
   root.oninput = root.onchange = ({ type, target }) => {
     const isDone = type === "change";
+    if (target.dataset.field === undefined) return;
     window.controlInUse = isDone ? null : target;
     if (target.closest("[data-live]")) window.sendInput(target.dataset.field, target.value, isDone);
     else if (isDone) pick([target.dataset.field, target.value]);

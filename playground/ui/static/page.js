@@ -34,17 +34,21 @@ function showPanels({ panels }) {
 }
 
 // One request at a time, with the latest value of each control that has moved since the last.
-async function sendInput(url, field, value, isDone) {
+function sendInput(url, field, value, isDone) {
   const queue = (window.inputQueue ??= {});
   queue.waiting = { fields: { ...queue.waiting?.fields, [field]: value }, isDone };
-  if (queue.isSending) return;
-  queue.isSending = true;
+  return (queue.sending ??= sendWaiting(url, queue));
+}
+
+async function sendWaiting(url, queue) {
+  let news;
   while (queue.waiting) {
     const body = JSON.stringify(queue.waiting);
     queue.waiting = null;
-    showPanels(await ask(url, { method: "POST", body }));
+    showPanels((news = await ask(url, { method: "POST", body })));
   }
-  queue.isSending = false;
+  queue.sending = null;
+  return news;
 }
 
 async function follow({ url, tabQuery }, signal, rerun) {

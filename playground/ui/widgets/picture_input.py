@@ -14,15 +14,20 @@ from playground.ui.state.options import PictureSource
 from playground.ui.state.picture import PAD_SIDE, Picture, sources_for
 from playground.ui.state.user_state import UserState
 from playground.ui.widgets.binding import bind, option
+from playground.ui.widgets.camera import camera, is_allowed
 from playground.ui.widgets.components import plain
 from playground.ui.widgets.controls import button, control, switch, uploader
 
 
 def picture_input(state: UserState, source: DataSet) -> None:
     choices = {each: each.label for each in sources_for(source)}
+    if not is_allowed():
+        del choices[PictureSource.CAMERA]
     chosen = switch(_("Picture from"), option(state.options.draw, "source"), choices)
     if chosen is PictureSource.PAD:
         pad(state)
+    elif chosen is PictureSource.CAMERA and source.kind == "photo":
+        camera(sends_frames=True)
     else:
         photo_input(state.photo, partial(use_photo, state), chosen is PictureSource.CAMERA)
 
@@ -34,7 +39,7 @@ def use_photo(state: UserState, photo: Picture | None) -> None:
 
 
 def photo_input(
-    photo: Picture | None, use: Callable[[Picture | None], Any], camera: bool = False
+    photo: Picture | None, use: Callable[[Picture | None], Any], is_camera: bool = False
 ) -> None:
     def take(file: Any) -> None:
         use(Picture.opened(file))
@@ -42,14 +47,14 @@ def photo_input(
     def remove_photo() -> None:
         use(None)
 
-    if camera:
+    if is_camera:
         uploader(st.camera_input, _("Hold it up to the camera"), "camera", take)
     else:
         most = min(50, limits().upload_megabytes)
         look = {"type": PICTURE_TYPES, "max_upload_size": most}
         uploader(st.file_uploader, _("A photo or scan"), "photo", take, **look)
     if photo:
-        button(_("Remove {file}", file=plain(photo.file_name)), remove_photo)
+        button(_("Remove {file}", file=plain(photo.file_name or _("the picture"))), remove_photo)
 
 
 def pad(state: UserState) -> None:

@@ -1,5 +1,6 @@
 """A run's model at a chosen moment of its training, and costly facts about it, kept a while."""
 
+import math
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -53,8 +54,12 @@ def step_slider(state: UserState, run: Run) -> int | None:
 
 def affordable(model: Model, split: str) -> Samples:
     """As many of a split's samples as this network can answer in a blink."""
-    samples: Samples = getattr(splits_of(model.experiment), split)
-    return samples[: int(np.clip(2e9 // model.architecture.multiply_adds, 100, 3000))]
+    return getattr(splits_of(model.experiment), split)[: affordable_count(model)]
+
+
+def affordable_count(model: Model) -> int:
+    by_size = 3e7 // math.prod(model.data_set.shape)  # they are sent to a worker
+    return int(np.clip(min(2e9 // model.architecture.multiply_adds, by_size), 100, 3000))
 
 
 def unit_stats(state: UserState, run: Run, step: int | None, split: str) -> UnitStats:

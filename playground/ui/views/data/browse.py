@@ -16,7 +16,7 @@ from playground.figures.counts import counts_figure
 from playground.figures.palettes import palette_for
 from playground.figures.rows import sample_table
 from playground.locale import _
-from playground.ui.state import draft
+from playground.ui.state import collecting, draft
 from playground.ui.state.options import Page
 from playground.ui.state.session import Session
 from playground.ui.state.user_state import UserState
@@ -24,11 +24,12 @@ from playground.ui.widgets import components, model_previews
 from playground.ui.widgets.binding import Binding, option
 from playground.ui.widgets.components import chart, plain
 from playground.ui.widgets.controls import button, confirmation, control, switch
-from playground.ui.widgets.dataset_download import require_data
 from playground.ui.widgets.dataset_picker import data_titles, dataset_picker
+from playground.ui.widgets.downloading import require_data
 from playground.ui.widgets.sample_gallery import Gallery
 
 PER_CLASS = 10
+MOST_NUMBERS = 32  # across
 
 
 def show(session: Session) -> None:
@@ -67,6 +68,14 @@ def _manage(state: UserState, name: str, source: DataSet) -> None:
         rename = partial(state.account.datasets.rename, name)
         binding = Binding(f"title {name}", str(source.title), rename)
         control(st.text_input, _("Name"), binding, max_chars=60)
+    if (
+        source.has_large_photos
+        and source.classes
+        and source.shape[2] == 3
+        and source.brightest == 255
+    ):
+        help = _("Its photos take the place of those on the cards. Undo brings those back.")
+        button(_("Add to it"), collecting.open_data, state, name, help=help)
     question, names = _("Delete this data? This cannot be undone."), [data_titles(state)[name]]
     look = {"icon": ":material/delete:"}
     confirmation(_("Delete"), question, names, _("Delete for good"), _delete, state, name, **look)
@@ -144,4 +153,13 @@ def _as_numbers(state: UserState, training: Selection, source: DataSet) -> None:
     if pixels.shape[-1] == 3:
         colours = dict(enumerate([_("Red"), _("Green"), _("Blue")]))
         channel = switch(_("Colour"), option(options, "channel"), colours)
-    components.show(pictures.numbers(pixels[..., channel], source.brightest), "numbers")
+    if max(pixels.shape) > MOST_NUMBERS:
+        st.caption(
+            _(
+                "The top left corner, of {height}×{width}.",
+                height=pixels.shape[0],
+                width=pixels.shape[1],
+            )
+        )
+    corner = pixels[:MOST_NUMBERS, :MOST_NUMBERS, channel]
+    components.show(pictures.numbers(corner, source.brightest), "numbers")

@@ -109,7 +109,7 @@ def _offer(state: UserState, samples: SampleList, title: str) -> None:
 
     try:
         if samples.value:
-            upload.offer(state, shown := read(), read, title)
+            upload.offer(state, (shown := read()).summary(), read, title)
             for what, why in shown.left_out:
                 st.info(plain(_("Left out {what}. {why}", what=what, why=why)))
     except PlaygroundError as error:

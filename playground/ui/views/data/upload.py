@@ -44,13 +44,14 @@ class Upload:
     """Some files in this tab's uploader, and what the user has said about them."""
 
     files: list[Any]
-    options: Options = field(default_factory=Options)
+    options: Options = field(default_factory=lambda: Options(as_photos=True))
     _last: tuple[Options, ImportedData | PlaygroundError] | None = None
 
     def set(self, name: str, value: Any) -> None:
         self.options = replace(self.options, **{name: value})
         if name in ("header", "encoding"):  # the columns have other names now
-            self.options = Options(header=self.options.header, encoding=self.options.encoding)
+            lists = dict.fromkeys(("keep", "ignore", "categorical", "numeric"), ())
+            self.options = replace(self.options, label=None, **lists)  # type: ignore[arg-type]
         elif name == "label":
             self.options = replace(self.options, task=None, na=None)
 
@@ -97,7 +98,7 @@ def show(session: Session) -> None:
         st.error(plain(result))
     else:
         title = _("IDX files") if "ubyte" in files[0].name else Path(files[0].name).stem
-        offer(session.state, result, upload.imported, title)
+        offer(session.state, result.summary(), upload.imported, title)
     if columns := getattr(result, "columns", ()):
         for each in (each for each in columns if each.note == GIVEAWAY):
             st.info(plain(column_table.warning(each)))
@@ -106,11 +107,9 @@ def show(session: Session) -> None:
         _preview(result)
 
 
-def offer(
-    state: UserState, shown: ImportedData, read: Callable[[], ImportedData], title: str
-) -> None:
+def offer(state: UserState, summary: str, read: Callable[[], ImportedData], title: str) -> None:
     """`read` gives the data as it is when the button is pressed."""
-    st.markdown(plain(shown.summary()))
+    st.markdown(plain(summary))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         binding = option(state.options.data, "title")
         control(st.text_input, _("Name"), binding, placeholder=title, max_chars=60, width=260)
@@ -150,7 +149,7 @@ def _preview(imported: ImportedData) -> None:
         (rest, test), labels = imported.split_rows(), imported.samples.labels
         order = stratified_order(imported.task.strata(labels[rest]), np.random.default_rng(0))
         rest, share = labels[rest][order], validation_share_for(imported.data_set())
-        held = round(len(rest) * share)
+        held = imported.data_set().validation_size or round(len(rest) * share)
         splits = {"training": rest[held:], "validation": rest[:held], "test": labels[test]}
         figure = counts_figure(splits, imported.task)
         components.show(chart(figure, _("Samples with each label in each split")), "preview-counts")

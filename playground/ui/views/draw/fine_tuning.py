@@ -17,10 +17,10 @@ from playground.ui.state.user_state import Sample, TuningReport, UserState
 from playground.ui.widgets import components, own_samples
 from playground.ui.widgets.components import plain
 from playground.ui.widgets.controls import button, pills
-from playground.ui.widgets.dataset_download import require_data
+from playground.ui.widgets.downloading import require_data
 from playground.workers import rpc
 
-MOST_SAMPLES = 500
+MOST_SAMPLES, MOST_PHOTOS = 500, 60
 
 
 def show(state: UserState, run: Run) -> None:
@@ -28,20 +28,21 @@ def show(state: UserState, run: Run) -> None:
     if not require_data(state, source):  # fine-tuning mixes in its old samples
         return
     reading = reading_if_any(state, run.latest())
+    most = MOST_PHOTOS if source.has_large_photos else MOST_SAMPLES
     must_choose = reading and len(reading.detections) > 1 and reading.picture.focus is None
     pills(
         _("Click a digit's box, then say what it was") if must_choose else _("That was a"),
         f"correction {run.id}",
         {label: plain(name) for label, name in enumerate(source.classes)},
         partial(_collect, state, run.id),
-        disabled=bool(must_choose) or not reading or len(own.value) >= MOST_SAMPLES,
-        help=_("Adds the picture to your own samples, up to {most}.", most=MOST_SAMPLES),
+        disabled=bool(must_choose) or not reading or len(own.value) >= most,
+        help=_("Adds the picture to your own samples, up to {most}.", most=most),
     )
     if own.value:
         st.caption(_("Your samples: {count}. Click one to remove it.", count=len(own.value)))
     else:
         st.caption(
-            _("Say what you drew, a few times over. Then a copy of the network can learn it.")
+            _("Say what it really is, a few times over. Then a copy of the network can learn it.")
         )
     shown = own_samples.thumbnails(own.value, 28, source.brightest, source.classes.__getitem__)
     with st.container(horizontal=True):
@@ -53,7 +54,7 @@ def show(state: UserState, run: Run) -> None:
             _table(report, source, state.account.holdout.is_secret(run.experiment.data.name)),
             "tuning-report",
         )
-        st.caption(_("It has now seen your samples, so the real test is to draw new ones."))
+        st.caption(_("It has now seen your samples, so the real test is to try new ones."))
 
 
 def _collect(state: UserState, id: str, label: int) -> None:

@@ -10,13 +10,14 @@ from playground.data.preprocessing.disturbance import farthest_shift
 from playground.locale import _
 from playground.runs.run import Run
 from playground.ui.state.options import AskView, DrawView, InputSource, Page
-from playground.ui.state.picture import Picture, current_picture
+from playground.ui.state.picture import Picture, current_picture, take_frame
 from playground.ui.state.session import Session
 from playground.ui.state.user_state import UserState
 from playground.ui.views.draw import asking, fine_tuning, many_rows, prediction
 from playground.ui.widgets.binding import option
 from playground.ui.widgets.controls import control, multiselect, switch
-from playground.ui.widgets.live import Live
+from playground.ui.widgets.downloading import require_backbone
+from playground.ui.widgets.live import Live, Panels
 from playground.ui.widgets.picture_input import picture_input
 from playground.ui.widgets.run_picker import has_weights, heading, openable
 
@@ -25,11 +26,11 @@ def show(session: Session) -> None:
     state, run = session.state, session.state.run_or_reader
     source, options = data_set(run.experiment.data), state.options.draw
     with heading(
-        state, _("Draw for the network") if source.is_image else _("Ask the network"), run
+        state, _("Draw for the network") if source.kind == "ink" else _("Ask the network"), run
     ):
         if not source.is_image:
             switch(_("View"), option(options, "ask_view"), AskView.labels())
-    if not has_weights(state, run):
+    if not (has_weights(state, run) and require_backbone(state, run.experiment)):
         return
     if source.is_image:
         _picture(state, run, source)
@@ -64,7 +65,10 @@ def _picture(state: UserState, run: Run, source: DataSet) -> None:
         answer_place = st.container()
         others = _other_runs(state, run)
 
-    live = Live(lambda: prediction.panels(state, run, picture, others, view), [run, *others])
+    def panels() -> Panels:
+        return prediction.panels(state, run, current_picture(state, source), others, view)
+
+    live = Live(panels, [run, *others], on_input=partial(take_frame, state))
     with answer_place:
         live.place("answer", on_pick=partial(_focus_on, picture))
     with answer:

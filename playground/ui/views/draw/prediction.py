@@ -6,6 +6,8 @@ from playground.data.dataset import DataSet
 from playground.errors import PlaygroundError
 from playground.experiment.task import Task
 from playground.figures import pictures, predictions
+from playground.figures.backbone import inner_maps
+from playground.figures.explanations import evidence
 from playground.figures.overview import path_through
 from playground.locale import Message, _
 from playground.model.model import Model
@@ -92,6 +94,13 @@ def _second_opinions(state: UserState, runs: list[Run], picture: Picture) -> Mar
 
 def _view(state: UserState, view: DrawView, model: Model, reading: Reading) -> Markup:
     digit = reading.detections[reading.focus]
+    if view is DrawView.WHY:
+        label = int(reading.probabilities[reading.focus].argmax())
+        explanation = state.account.workers.call(rpc.explain, model, digit.pixels, label)
+        title = pictures.heading(_("Evidence for {name}", name=model.task.outputs[label]))
+        return title + evidence(model, digit.pixels, explanation)
+    if view is DrawView.LAYERS and model.architecture.pretrained:
+        return inner_maps(state.account.workers.call(rpc.backbone_maps, model, digit.pixels))
     if view is DrawView.LAYERS:
         outputs = state.account.workers.call(rpc.activations, model, digit.pixels[None])
         return path_through(model, outputs)

@@ -86,6 +86,7 @@ def _components(
 ) -> tuple[np.ndarray, int]:
     """For validation samples, then the user's own digits; and how many are samples."""
     most = min(4e6 / math.prod(stage.output_shape), 3e9 / model.architecture.multiply_adds)
+    most = min(most, 1e7 / math.prod(model.data_set.shape))
     inputs = splits_of(model.experiment).validation.inputs[: int(np.clip(most, 300, 1000))]
     own = np.frombuffer(own_pixels, "f4").reshape(-1, *inputs.shape[1:])
     everything = np.concatenate([inputs, own], dtype=np.float32)
@@ -101,4 +102,6 @@ def _chart(model: Model, stage: Stage, places: np.ndarray, own: np.ndarray, meth
     if not source.is_image:
         return content
     sheet = pictures.raw(samples.inputs.reshape(-1, *source.shape[1:]), source.brightest)
+    if source.has_large_photos:  # a JPEG is at most 65,500 pixels high
+        return content | {"sheet": pictures.data_url(sheet.resize((56, 56 * len(samples))), "JPEG")}
     return content | {"sheet": pictures.data_url(sheet)}

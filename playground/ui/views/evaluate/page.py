@@ -20,7 +20,7 @@ from playground.ui.views.evaluate.report import Report
 from playground.ui.widgets import snapshots
 from playground.ui.widgets.binding import option
 from playground.ui.widgets.controls import switch
-from playground.ui.widgets.dataset_download import require_data
+from playground.ui.widgets.downloading import require_backbone, require_data
 from playground.ui.widgets.live import Live, Panels
 from playground.ui.widgets.run_picker import has_weights, heading
 from playground.ui.widgets.sample_gallery import Gallery, open_sample
@@ -42,6 +42,8 @@ def show(session: Session) -> None:
     if not (has_weights(state, run) and require_data(state, source)):
         return
 
+    if not require_backbone(state, run.experiment):
+        return
     main, slider = st.columns([2, 1], gap="medium", vertical_alignment="center")
     with slider:
         step = snapshots.step_slider(state, run)

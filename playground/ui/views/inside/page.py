@@ -18,7 +18,7 @@ from playground.ui.views.inside.panels import Focus, panels
 from playground.ui.widgets import picture_input
 from playground.ui.widgets.binding import Binding, option
 from playground.ui.widgets.controls import button, control, select, switch
-from playground.ui.widgets.dataset_download import require_data
+from playground.ui.widgets.downloading import require_backbone, require_data
 from playground.ui.widgets.live import Live
 from playground.ui.widgets.run_picker import has_weights, heading
 from playground.ui.widgets.sample_gallery import Gallery
@@ -29,7 +29,7 @@ def show(session: Session) -> None:
     state, run = session.state, session.state.run_or_reader
     with heading(state, _("Inside the network"), run):
         pass
-    if not has_weights(state, run):
+    if not (has_weights(state, run) and require_backbone(state, run.experiment)):
         return
     model = run.latest()
     has_row = state.chosen_sample and state.chosen_sample[0] == model.data_set

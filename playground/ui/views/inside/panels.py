@@ -6,13 +6,14 @@ from functools import lru_cache
 import numpy as np
 from markupsafe import Markup
 
+from playground.data.splits import splits_of
 from playground.experiment import Stage
-from playground.figures import pictures, rows, weights
+from playground.figures import backbone, pictures, rows, weights
 from playground.figures.explanations import evidence
 from playground.figures.overview import Unit, overview
 from playground.figures.sums import final_step, sums
 from playground.formatting import significant
-from playground.locale import _
+from playground.locale import N_, _
 from playground.model.model import Model, UnitStats, Weights
 from playground.runs.run import Run
 from playground.runs.worker_pool import WorkerPool
@@ -22,8 +23,10 @@ from playground.ui.widgets import model_previews, snapshots
 from playground.ui.widgets.components import Content, chart, html
 from playground.ui.widgets.live import Panels
 from playground.ui.widgets.row_explanation import explained
-from playground.ui.widgets.sample_gallery import Gallery
+from playground.ui.widgets.sample_gallery import Column, Gallery
 from playground.workers import rpc
+
+NOT_HERE = N_("{data} is not on this computer. Add it on the Data page.")
 
 
 @dataclass(frozen=True)
@@ -47,9 +50,10 @@ def panels(state: UserState, run: Run, focus: Focus) -> Panels:
     outputs = workers.call(rpc.activations, model, pixels[None])
     stats = snapshots.unit_stats(state, run, focus.step, focus.split) if source.is_here else None
     dead = stats.dead if stats else dict.fromkeys(outputs, np.zeros(0, bool))
+    inner = _inner_maps(workers, intact, pixels) if model.architecture.pretrained else ""
     result: Panels = {
         "subject": _subject(workers, intact, model, focus.sample, outputs["prediction"][0]),
-        "overview": overview(model, outputs, (focus.stage.name, focus.unit), dead),
+        "overview": overview(model, outputs, (focus.stage.name, focus.unit), dead, inner),
     }
     if source.can_be_plotted and source.is_here:
         result["units"] = model_previews.boundary_and_units(workers, model)[1]
@@ -57,6 +61,11 @@ def panels(state: UserState, run: Run, focus: Focus) -> Panels:
     match focus.view:
         case InsideView.SUMS:
             return result | _sums(model, focus, outputs)
+        case InsideView.NEAREST:
+            return result | {"detail": _nearest(state, model, focus)}
+        case InsideView.WEIGHTS if focus.stage.layer.comes_first:
+            filters = workers.call(rpc.backbone_filters, model.architecture.pretrained)
+            return result | {"detail": backbone.first_filters(filters)}
         case InsideView.WEIGHTS:
             return result | _weights(model, focus)
         case InsideView.TOP_SAMPLES:
@@ -72,6 +81,31 @@ def panels(state: UserState, run: Run, focus: Focus) -> Panels:
 @lru_cache(maxsize=2)
 def _without(model: Model, off: frozenset[Unit]) -> Model:
     return model.without(off) if off else model
+
+
+def _inner_maps(workers: WorkerPool, model: Model, pixels: np.ndarray) -> Markup:
+    return backbone.inner_maps(workers.call(rpc.backbone_maps, model, pixels))
+
+
+def _nearest(state: UserState, model: Model, focus: Focus) -> Content:
+    if not model.data_set.is_here:
+        return _(NOT_HERE, data=model.data_set.title)
+    count = 20_000 if model.architecture.pretrained else snapshots.affordable_count(model)
+    ask, labels = state.account.workers.call_bulk, splits_of(model.experiment).training.labels
+    cosines = ask(rpc.similarities, model, focus.stage.name, focus.sample.inputs, count)
+    top, gallery = np.argsort(-cosines)[:12], Gallery(state, model.experiment, "training")
+    title = _(
+        "Of {count:,} training samples, this layer finds these most like it (cosine similarity)",
+        count=len(cosines),
+    )
+
+    def caption(row: int) -> str:
+        return f"{model.task.label_text(labels[row]):.12} {cosines[row]:.2f}"
+
+    columns: dict[str, Column] = {_("Similarity"): lambda row: f"{cosines[row]:.2f}"}
+    return (
+        pictures.heading(title) + gallery.on_plane(top) + gallery.show(top, caption, columns, 110)
+    )
 
 
 def _subject(
@@ -106,6 +140,8 @@ def _subject(
 
 def _sums(model: Model, focus: Focus, outputs: Weights) -> Panels:
     stage, stages, names = focus.stage, model.architecture.stages, _input_names(model, focus.stage)
+    if stage.layer.comes_first:
+        return {"detail": stage.layer.explanation}
     if stage.name == stages[0].name:
         given = model.standardised(focus.sample.inputs)
         scaled = html.note(_("The input is first shifted and scaled, as it was in training."))
@@ -149,9 +185,7 @@ def _input_names(model: Model, stage: Stage) -> list[str]:
 
 def _top_samples(state: UserState, model: Model, stats: UnitStats | None, focus: Focus) -> Content:
     if stats is None:
-        return _(
-            "{data} is not on this computer. Add it on the Data page.", data=model.data_set.title
-        )
+        return _(NOT_HERE, data=model.data_set.title)
     samples, text = snapshots.affordable(model, focus.split), model.task.label_text
     if stats.dead[focus.stage.name][focus.unit]:
         return _("It is dead: it gives zero for all {count:,} samples tried.", count=len(samples))

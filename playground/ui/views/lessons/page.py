@@ -23,6 +23,7 @@ from playground.ui.widgets import comparison, components, model_previews
 from playground.ui.widgets.binding import Binding, option
 from playground.ui.widgets.components import html, plain
 from playground.ui.widgets.controls import button, radio, select
+from playground.ui.widgets.downloading import require_backbone
 from playground.ui.widgets.live import Panels
 from playground.ui.widgets.run_picker import heading, openable
 
@@ -44,7 +45,10 @@ def show(session: Session) -> None:
     left, right = st.columns([1, 1.2], gap="large")
     with left:
         st.markdown(lesson.before)
-        _guess_and_run(state, lesson, runs)
+        if require_backbone(
+            state, *map(state.account.datasets.resolved, lesson.experiments.values())
+        ):
+            _guess_and_run(state, lesson, runs)
     with right:
         _watch(state, lesson, runs)
     if runs and all(run.is_over for run in runs.values()):

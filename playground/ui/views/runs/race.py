@@ -5,7 +5,6 @@ from functools import partial
 
 import streamlit as st
 
-from playground.data.catalog import data_set
 from playground.locale import Message, Text, _
 from playground.runs import sweeps
 from playground.runs.index import Summary
@@ -17,6 +16,7 @@ from playground.ui.widgets import comparison
 from playground.ui.widgets.binding import Binding, option
 from playground.ui.widgets.components import plain
 from playground.ui.widgets.controls import button, control, distinct, multiselect, select
+from playground.ui.widgets.downloading import is_ready
 from playground.ui.widgets.run_picker import openable
 
 
@@ -62,7 +62,7 @@ def _form(state: UserState) -> None:
             width=130,
             help=_("Repeat the race, to see how much is luck."),
         )
-        is_here = data_set(state.draft.data).is_here
+        is_here = is_ready(state.draft)
         button(_("Start the race"), _start, state, type="primary", disabled=not is_here)
     st.caption(
         _(

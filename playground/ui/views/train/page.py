@@ -3,6 +3,7 @@
 import streamlit as st
 
 from playground.data.catalog import data_set
+from playground.data.recipe_choice import SMALL_PHOTOS
 from playground.data.sizing import architecture_of
 from playground.limits import in_classroom
 from playground.locale import _
@@ -12,7 +13,7 @@ from playground.ui.state.user_state import UserState
 from playground.ui.views.train import buttons, editor, progress, sidebar
 from playground.ui.widgets.components import plain
 from playground.ui.widgets.controls import button
-from playground.ui.widgets.dataset_download import require_data
+from playground.ui.widgets.downloading import is_ready, require_backbone, require_data
 from playground.ui.widgets.run_picker import heading
 
 
@@ -23,11 +24,15 @@ def show(session: Session) -> None:
     with st.sidebar:
         sidebar.show(state)
     with heading(state, "", run):
-        buttons.show(state, run, can_train=source.is_here and not problem)
+        buttons.show(state, run, can_train=not problem and is_ready(experiment))
     with st.container():
         editor.show(state, problem)
         if require_data(state, source) and not problem:
-            _compile_ahead(state)
+            if require_backbone(state, experiment):
+                _compile_ahead(state)
+            elif source.has_large_photos:
+                label = _("Use a small network with augmentation instead")
+                button(label, draft.use_recipe, state, SMALL_PHOTOS)
         if run is None:
             _other_run(state)
     progress.show(state, run)

@@ -91,10 +91,8 @@ def _panels(state: UserState, run: Run | None, experiment: Experiment) -> Panels
         panels["preview"], panels["units"] = model_previews.points(experiment), ""
     elif run and model:
         panels["preview"] = _preview(state, run, model)
-    elif source.is_image:
-        panels["preview"] = html.note(_("Its filters and first predictions will appear here."))
     else:
-        panels["preview"] = html.note(_("Its first predictions will appear here."))
+        panels["preview"] = html.note(_("What it is learning will appear here."))
     return panels
 
 
@@ -104,7 +102,8 @@ def _status(state: UserState, run: Run | None) -> Markup:
     facts = [html.strong(run.status.label), *_facts(state, run)]
     notes = state.account.runs.save_problem(run), run.note or hint_for(run)
     hints = (pictures.hint(note) for note in notes if note)
-    return html.status(facts, run.step / run.phase.end) + Markup().join(hints)
+    share = run.step / run.phase.end if run.features_done == 1 else run.features_done
+    return html.status(facts, share) + Markup().join(hints)
 
 
 def _facts(state: UserState, run: Run) -> list[Text]:
@@ -112,6 +111,8 @@ def _facts(state: UserState, run: Run) -> list[Text]:
     score = [] if account.holdout.score(run) is None else [run.score_text("test")]
     if not run.step and run.status is Status.FINISHED:
         return [*score, _("it was trained elsewhere, so it has no curves")]
+    if run.features_done < 1 and run.status is Status.TRAINING:
+        return [_("working out each photo's features, once: {share:.0%}", share=run.features_done)]
     if not run.step and run.status is Status.TRAINING:
         return [account.workers.waiting_for or _("preparing the network")]
 

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from playground.data.catalog import data_set
 from playground.data.recipe_choice import is_self_fitting, logarithms
+from playground.data.sizing import architecture_of
 from playground.data.splits import splits_of
 from playground.experiment import Augmentation, serialization
 from playground.experiment.optimizers import OPTIMIZERS
@@ -43,7 +44,7 @@ def show(state: UserState) -> None:
         _device: _("Device"),
         _files: _("Save, open and share"),
     }
-    if not data_set(state.draft.data).is_image:
+    if not data_set(state.draft.data).is_image or architecture_of(state.draft).backbone:
         del sections[_augmentation]
     for draw, title in sections.items():
         # Only open sections are drawn, which keeps every click on the page quick.
@@ -95,8 +96,12 @@ def _regularisation(state: UserState) -> None:
 
 
 def _data(state: UserState) -> None:
-    _settings(state, "data", "training_size", "label_noise", "validation_share")
+    _settings(state, "data", "training_size", "label_noise")
     data, source = state.draft.data, data_set(state.draft.data)
+    if source.validation_size:
+        st.caption(_("Its validation split is fixed, so that no burst of frames is divided."))
+    else:
+        _settings(state, "data", "validation_share")
     if source.kind == "table" and source.is_here and (logs := logarithms(data.changed(inputs=""))):
         change = partial(draft.change, state, "data", "inputs")
         binding = Binding("logarithms", bool(data.inputs), lambda is_on: change(logs * is_on))

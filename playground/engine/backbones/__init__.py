@@ -1,0 +1,1 @@
+"""Pretrained networks, rebuilt from stock Keras layers. They are frozen, and run on the CPU."""
