@@ -153,7 +153,7 @@ def test_the_script_trains_from_pixels(run, tmp_path, capsys):
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
     runpy.run_path(str(tmp_path / "s.py"))
-    assert float(capsys.readouterr().out.split()[-1].rstrip("%")) > 90
+    assert float(capsys.readouterr().out.split()[-1]) > 0.9
 
 
 def test_a_format_that_cannot_carry_it_says_so(run):
