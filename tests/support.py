@@ -67,6 +67,9 @@ FOR_EXPORT = {
     ),
     "points": small(data={"name": "tumours"}),
     "table": small(data={"name": "penguins"}),
+    "one neuron": small(
+        [], {"name": "xor_gate", "inputs": "product:1:2 product:1:1"}, loss="mean_squared_error"
+    ),
     "regression": small(
         data={"name": "mpg", "inputs": "log:3:10 sin:5 product:1:3"},
         loss="mean_squared_error",

@@ -92,10 +92,11 @@ PHASE = Phase(0, 20, 0.1, "constant")
         ({"rate_changes": {5: 1.0}}, "rate of B was changed"),
         ({"rate_changes": {5: 900.0}, "status": Status.DIVERGED}, "rate of B was changed"),
         ({"phase": replace(PHASE, start=10)}, "B was trained further"),
+        ({"edited_at": (3,)}, "B was set by hand"),
     ],
 )
 def test_runs_that_were_cut_short_or_altered_are_not_judged(change, reason):
-    whole = {"status": Status.FINISHED, "rate_changes": {}, "phase": PHASE}
+    whole = {"status": Status.FINISHED, "rate_changes": {}, "edited_at": (), "phase": PHASE}
     runs = {"A": SimpleNamespace(**whole), "B": SimpleNamespace(**whole | change)}
     assert reason in str(why_not_judged(runs))
 

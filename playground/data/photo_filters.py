@@ -11,6 +11,15 @@ from playground.locale import Message
 
 Filters = tuple[np.ndarray, np.ndarray]  # a kernel (side, side, 3, count) and a bias (count,)
 LARGEST_SIDE = 11
+CLOSE_UP = 24  # pixels
+
+
+def close_up(photo: np.ndarray) -> np.ndarray:
+    """The square with the most contrast between neighbouring pixels."""
+    edges = np.hypot(*np.gradient(photo.mean(axis=2)))
+    totals = np.lib.stride_tricks.sliding_window_view(edges, (CLOSE_UP, CLOSE_UP)).sum(axis=(2, 3))
+    top, left = divmod(int(totals.argmax()), totals.shape[1])
+    return photo[top : top + CLOSE_UP, left : left + CLOSE_UP]
 
 
 def random_filters(seed: int = 0) -> Filters:

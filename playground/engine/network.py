@@ -53,7 +53,7 @@ class Network:
         return to_numpy(weights)
 
     def outputs(self, weights: Tensors, inputs: Tensor) -> Tensors:
-        """Every stage's output for raw inputs, by name. "output" is that layer's plain sums."""
+        """Every stage's output for raw inputs, by name. "output" is before any softmax."""
         outputs = {}
         values = standardised(weights, inputs, self.architecture.encoding)
         with self.using(weights):

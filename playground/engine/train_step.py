@@ -12,6 +12,7 @@ from playground.engine.plan import Plan, plan_for
 from playground.engine.training_pass import training_pass
 from playground.engine.updates import Updater
 from playground.experiment import Architecture, Augmentation, Training
+from playground.model.surface import is_line
 from playground.workers import recycling
 
 ops = keras.ops
@@ -36,7 +37,7 @@ class Carry(NamedTuple):
     weights: Tensors
     memory: list[list[Tensor]]  # in the Updater's groups
     gradients: Tensors  # the latest, kept only to be measured
-    scores: Tensor  # a row for each step of this call: loss, metric
+    scores: Tensor  # a row for each step of this call: loss, metric, and any traced weights
 
 
 class Batches(NamedTuple):
@@ -65,6 +66,7 @@ class TrainStep:
         # An epoch's short last batch would need compiling again, so it is filled up with blanks.
         # But batch normalisation would count the blanks in.
         self.fills_batches = len(self.network.trainable) == len(self.network.variables)
+        self.traced = ("output/kernel", "output/bias") if is_line(architecture) else ()
         self.take_steps = jit.repeated(self.step, plan.xla)
         # Validation comes in batches of many lengths, and XLA would compile anew for each.
         self.assess = jit.compiled(self._assess, xla=False)
@@ -92,9 +94,10 @@ class TrainStep:
             trainable, gradients, carry.memory, batch.rates, batch.numbers
         )
 
-        score = ops.stack([loss, self.objective.score(sums, labels, carry.weights, batch.shares)])
+        metric = self.objective.score(sums, labels, carry.weights, batch.shares)
+        score = ops.stack([loss, metric, *(ops.sum(carry.weights[path]) for path in self.traced)])
         scores = ops.scatter_update(
-            carry.scores, ops.reshape(index, (1, 1)), ops.reshape(score, (1, 2))
+            carry.scores, ops.reshape(index, (1, 1)), ops.reshape(score, (1, -1))
         )
         return Carry(carry.weights | averages | learned, memory, gradients, scores)
 

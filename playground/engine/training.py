@@ -15,13 +15,13 @@ from playground.data.sizing import (
     total_steps,
 )
 from playground.data.splits import training_samples
-from playground.engine import backend
+from playground.engine import backend, jit
 from playground.engine.backbones.running import backbone
 from playground.engine.backend import Tensor, to_device, to_numpy
 from playground.engine.features import network_splits
 from playground.engine.inference import in_batches
 from playground.engine.network import Tensors, network_for
-from playground.engine.plan import plan_for
+from playground.engine.plan import Plan, plan_for
 from playground.engine.train_step import Batches, Carry, TrainStep, train_step_for
 from playground.experiment import Experiment, Training
 from playground.model import calibration
@@ -103,12 +103,15 @@ def _take_steps(
     batches, epochs, snapshots, stopped_early = [History().batches], [], {}, False
 
     samples, pool_rows = _training_tensors(experiment, device)
+    path = [History().path]
     while step < end and not stopped_early:
         snapshot = next(each for each in SNAPSHOT_STEPS if each > step)
         rows = _next_batches(pool_rows, training, step, min(end, snapshot), program.fills_batches)
         carry = run_batches(program, carry, samples, rows, phase, training.seed, step)
         sizes = np.sum(rows >= 0, axis=1, dtype=np.float32)
-        batches.append(np.column_stack([to_numpy(carry.scores)[: len(rows)], sizes]))
+        scores = to_numpy(carry.scores)[: len(rows)]
+        batches.append(np.column_stack([scores[:, :2], sizes]))
+        path.append(scores[:, 2:].reshape(-1, 2))
         step += len(rows)
         if step == snapshot:
             snapshots[step] = to_numpy(carry.weights)
@@ -130,7 +133,13 @@ def _take_steps(
         _kernel_rms(to_numpy(carry.gradients)) if steps else {},
         check.dead_share,
     )
-    history = History(np.concatenate(batches), tuple(epochs), (check.score(step),), (layer_stats,))
+    history = History(
+        np.concatenate(batches),
+        tuple(epochs),
+        (check.score(step),),
+        (layer_stats,),
+        path=np.concatenate(path),
+    )
     return SliceResult(state, history, check.predictions[:PREVIEW_SIZE], stopped_early, snapshots)
 
 
@@ -175,12 +184,35 @@ def run_batches(
         np.pad(np.maximum(rows, 0).astype(np.int32), to_length),
         np.pad(counts / counts.sum(axis=1, keepdims=True), to_length),
         phase.rates(steps).astype(np.float32),
-        # Each step owns 64 seeds: the first for augmentation, the others for dropout layers.
-        np.stack([np.full_like(steps, seed), steps * 64], axis=1).astype(np.int32),
+        _seeds(seed, steps),
         (steps + 1).astype(np.float32),
     )
-    carry = carry._replace(scores=to_device(np.zeros((STEPS_PER_CALL, 2), np.float32)))
+    carry = carry._replace(
+        scores=to_device(np.zeros((STEPS_PER_CALL, 2 + len(program.traced)), np.float32))
+    )
     return program.take_steps(carry, len(rows), to_device(batches), *samples)
+
+
+def _seeds(seed: int, steps: np.ndarray) -> np.ndarray:
+    """Each step owns 64: the first for augmentation, the others for dropout layers."""
+    return np.stack([np.full_like(steps, seed), steps * 64], axis=1).astype(np.int32)
+
+
+class Batch(NamedTuple):
+    inputs: Tensor  # warped already
+    labels: Tensor
+    size: int  # without the blanks that fill it
+    seed: Tensor
+    plan: Plan
+
+
+def next_batch(experiment: Experiment, step: int, device: str) -> Batch:
+    program, (pool, pool_rows) = _program(experiment, device), _training_tensors(experiment, device)
+    (rows,) = _next_batches(pool_rows, experiment.training, step, step + 1, program.fills_batches)
+    inputs, labels = (jit.take(each, to_device(rows.clip(0).astype(np.int32))) for each in pool)
+    seed = to_device(_seeds(experiment.training.seed, np.array([step]))[0])
+    inputs = program.augment(inputs, seed) if program.augment else inputs
+    return Batch(inputs, labels, int(np.sum(rows >= 0)), seed, program.plan)
 
 
 class _Assessment(NamedTuple):

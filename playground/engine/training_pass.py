@@ -23,9 +23,7 @@ def training_pass(
     encoding = network.architecture.encoding
     values = standardised(weights, inputs, None if encoding and encoding.is_plain else encoding)
     with network.using(weights) as scope:
-        for number, state in enumerate(network.seeds, start=1):
-            own_seed = seed + ops.convert_to_tensor([0, number], "int32")
-            scope.add_update((state, ops.cast(own_seed, state.dtype)))
+        seed_dropout(network, scope, seed)
         for operation in _operations(network, plan, weights):
             values = operation(values)
     averages = {
@@ -34,6 +32,12 @@ def training_pass(
         if not variable.trainable
     }
     return values, averages
+
+
+def seed_dropout(network: Network, scope: Any, seed: Tensor) -> None:
+    for number, state in enumerate(network.seeds, start=1):
+        own_seed = seed + ops.convert_to_tensor([0, number], "int32")
+        scope.add_update((state, ops.cast(own_seed, state.dtype)))
 
 
 def _operations(network: Network, plan: Plan, weights: Tensors) -> list[Function]:

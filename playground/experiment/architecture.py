@@ -100,7 +100,7 @@ class Architecture:
 
     def walk(self) -> Iterator[Stage]:
         """Each stage in turn, the output layer last. Raises LayerError at one that cannot be."""
-        output = Dense(units=len(self.task.outputs), activation="none")
+        output = Dense(units=len(self.task.outputs), activation=self.task.output_activation)
         shape, parameters = self.input_shape, 0
         field: int | None = 1 if len(shape) == 3 else None
         spacing = 1  # input pixels between neighbouring outputs

@@ -10,7 +10,7 @@ from pydantic import Field
 from playground.errors import PlaygroundError
 from playground.experiment.backbones import PRETRAINED
 from playground.experiment.settings import OneOf, Settings, Usual
-from playground.locale import N_, Message, _
+from playground.locale import N_, Message, Text, _
 
 Shape = tuple[int, ...]  # (height, width, channels) for maps, (length,) for a row of numbers
 KerasLayer = tuple[str, dict[str, Any]]  # a class in keras.layers, and its arguments
@@ -54,6 +54,7 @@ class Layer(Settings):
 
     title: ClassVar[Message]
     explanation: ClassVar[Message]
+    backward_rule: ClassVar[Text] = ""  # what it does to a gradient, if it has no kernel
     needs_maps: ClassVar[bool] = False
     comes_first: ClassVar[bool] = False
     kind: str  # its name in links and files
@@ -161,6 +162,9 @@ class Conv(Layer):
 class Pool(Layer):
     title = Message("Pooling")
     explanation = Message("Shrinks each map by keeping one number from every small square.")
+    backward_rule = Message(
+        "Max pooling hands it all to the largest input. Averaging shares it out."
+    )
     needs_maps = True
 
     kind: Literal["pool"] = "pool"
@@ -196,6 +200,7 @@ class Pool(Layer):
 class GlobalPool(Layer):
     title = Message("Global pooling")
     explanation = Message("Boils each whole map down to one number.")
+    backward_rule = Pool.backward_rule
     needs_maps = True
 
     kind: Literal["global_pool"] = "global_pool"
@@ -249,6 +254,9 @@ class Dropout(Layer):
     explanation = Message(
         "Silences random units, only while training, so that none is relied on too much."
     )
+    backward_rule = Message(
+        "In training, a dropped value gets nothing back, and the others get more."
+    )
 
     kind: Literal["dropout"] = "dropout"
     rate: Annotated[float, Usual((0.1, 0.2, 0.25, 0.3, 0.4, 0.5))] = Field(
@@ -270,6 +278,10 @@ class BatchNorm(Layer):
     title = Message("Batch normalisation")
     explanation = Message(
         "Rescales each channel to a steady range, which makes deep networks learn faster."
+    )
+    backward_rule = Message(
+        "It is multiplied by the slope of any activation function, and by the layer's own scale. "
+        "In training, more comes back through the batch's mean and variance."
     )
 
     kind: Literal["batch_norm"] = "batch_norm"
@@ -293,6 +305,7 @@ class BatchNorm(Layer):
 class Crop(Layer):
     title = Message("Crop")
     explanation = Message("Keeps the middle of the image, and cuts off its border.")
+    backward_rule = Message("A crop hands it back as it is.")
     needs_maps = True
 
     kind: Literal["crop"] = "crop"
@@ -326,6 +339,7 @@ class UnitLength(Layer):
     explanation = Message(
         "Divides numbers by their length as a vector, so that their squares add up to 1."
     )
+    backward_rule = Message("It is divided by the length, and more comes back through that length.")
 
     kind: Literal["unit_length"] = "unit_length"
     along: Annotated[

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from playground.locale import Message
+from playground.locale import Message, Text
 
 Tensor = Any
 Update = tuple[Tensor, list[Tensor]]  # the new weight, and the optimizer's new memory of it
@@ -19,6 +19,7 @@ EPSILON = 1e-7  # keeps a division away from zero
 MUON_RATE = 20  # times the learning rate, which then means the same as it does for Adam
 NEWTON_SCHULZ = 3.4445, -4.775, 2.0315  # Keller Jordan's polynomial
 NEWTON_SCHULZ_ROUNDS = 3
+VELOCITY, MEAN, MEAN_SQUARE = Message("Velocity"), Message("Mean gradient"), Message("Mean square")
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,15 @@ Rule = Callable[[Tensor, Tensor, list[Tensor], Step], Update]
 class Optimizer:
     label: Message
     update: Rule
-    slots: int  # how many arrays it remembers for each array of weights
     in_keras: str  # the call that makes the same optimizer, for exported scripts
+    remembers: tuple[Message, ...] = ()  # for each weight
+    explanation: Text = ""  # of how its step differs from plain gradient descent
     usual_rate: float = 0.01  # at which nearly every small network learns
     has_matrices: bool = False  # its rule for a kernel is not one for each weight alone
+
+    @property
+    def slots(self) -> int:
+        return len(self.remembers)
 
     @property
     def settings(self) -> list[str]:
@@ -66,30 +72,50 @@ def optimizer(label: Message, **facts: Any) -> Callable[[Rule], Rule]:
     return listed
 
 
-@optimizer(Message("SGD"), slots=0, in_keras="SGD({rate})", usual_rate=0.1)
+@optimizer(Message("SGD"), in_keras="SGD({rate})", usual_rate=0.1)
 def sgd(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
     return weight - step.rate * gradient, []
 
 
-@optimizer(Message("Momentum"), slots=1, in_keras="SGD({rate}, momentum={momentum})")
+@optimizer(
+    Message("Momentum"),
+    remembers=(VELOCITY,),
+    explanation=Message("It adds most of its last move to this one."),
+    in_keras="SGD({rate}, momentum={momentum})",
+)
 def momentum(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
     velocity = step.momentum * memory[0] - step.rate * gradient
     return weight + velocity, [velocity]
 
 
-@optimizer(Message("Nesterov"), slots=1, in_keras="SGD({rate}, momentum={momentum}, nesterov=True)")
+@optimizer(
+    Message("Nesterov"),
+    remembers=(VELOCITY,),
+    explanation=Message("It adds most of its new velocity to the plain move."),
+    in_keras="SGD({rate}, momentum={momentum}, nesterov=True)",
+)
 def nesterov(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
     velocity = step.momentum * memory[0] - step.rate * gradient
     return weight + step.momentum * velocity - step.rate * gradient, [velocity]
 
 
-@optimizer(Message("RMSprop"), slots=1, in_keras="RMSprop({rate})")
+@optimizer(
+    Message("RMSprop"),
+    remembers=(MEAN_SQUARE,),
+    explanation=Message("It divides the gradient by the root of its mean square."),
+    in_keras="RMSprop({rate})",
+)
 def rmsprop(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
     square = 0.9 * memory[0] + 0.1 * gradient * gradient
     return weight - step.rate * gradient / step.ops.sqrt(square + EPSILON), [square]
 
 
-@optimizer(Message("Adam"), slots=2, in_keras="Adam({rate}, beta_1={momentum}, beta_2={beta_2})")
+@optimizer(
+    Message("Adam"),
+    remembers=(MEAN, MEAN_SQUARE),
+    explanation=Message("It goes by the mean gradient, divided by the root of the mean square."),
+    in_keras="Adam({rate}, beta_1={momentum}, beta_2={beta_2})",
+)
 def adam(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
     mean, square = memory
     mean = mean + (gradient - mean) * (1 - step.momentum)
@@ -102,7 +128,8 @@ def adam(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> 
 
 @optimizer(
     Message("AdamW"),
-    slots=2,
+    remembers=(MEAN, MEAN_SQUARE),
+    explanation=Message("It moves as Adam does, and also shrinks the weight a little."),
     in_keras="AdamW({rate}, beta_1={momentum}, beta_2={beta_2}, weight_decay={weight_decay})",
 )
 def adamw(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) -> Update:
@@ -111,7 +138,8 @@ def adamw(weight: Tensor, gradient: Tensor, memory: list[Tensor], step: Step) ->
 
 @optimizer(
     Message("Muon"),
-    slots=2,
+    remembers=(Message("Velocity, or mean gradient"), MEAN_SQUARE),
+    explanation=Message("It evens out a hidden kernel's whole move, and is AdamW elsewhere."),
     in_keras="Muon({rate}, momentum={momentum}, beta_2={beta_2}, weight_decay={weight_decay})",
     usual_rate=0.003,
     has_matrices=True,

@@ -59,6 +59,7 @@ class Task:
     activation: ClassVar[Message | str] = ""  # of the output layer
 
     outputs: tuple[str, ...]  # their names
+    output_activation: str = "none"  # a sigmoid keeps a predicted number between 0 and 1
 
     @property
     def classes(self) -> tuple[str, ...]:

@@ -10,11 +10,13 @@ from pathlib import Path
 
 from playground.data.sizing import architecture_of
 from playground.errors import PlaygroundError
+from playground.experiment import Experiment
 from playground.exports.curves import curves_csv
-from playground.exports.script import python_files
+from playground.exports.notebook import notebook_files
+from playground.exports.script import caveat_for, python_files
 from playground.exports.web import web_files
 from playground.locale import Message, Text, in_english
-from playground.model.model import Model
+from playground.model.model import Model, Weights
 from playground.runs.run import Run
 from playground.workers import rpc
 from playground.workers.process_executor import CPU_ONLY, ProcessExecutor
@@ -48,12 +50,15 @@ def _converted(task: Callable[[Model], bytes]) -> Callable[[Run, str], Files]:
     return make
 
 
-def _script(run: Run, name: str) -> Files:
-    departures = ", ".join(map(in_english, run.departures))
-    files = python_files(run.as_trained, run.latest().weights, name, departures)
-    if architecture_of(run.experiment).pretrained:
-        files |= _converted(rpc.backbone_file)(run, f"{Path(name).stem}-backbone.keras")
-    return files
+def _code(make: Callable[[Experiment, Weights, str, str], Files]) -> Callable[[Run, str], Files]:
+    def files_of(run: Run, name: str) -> Files:
+        caveat = caveat_for(run.experiment, ", ".join(map(in_english, run.departures)))
+        files = make(run.as_trained, run.latest().weights, name, caveat)
+        if architecture_of(run.experiment).pretrained:
+            files |= _converted(rpc.backbone_file)(run, f"{Path(name).stem}-backbone.keras")
+        return files
+
+    return files_of
 
 
 FORMATS = {
@@ -75,8 +80,16 @@ FORMATS = {
     ),
     "python": Format(
         Message("A plain Keras script that trains this experiment, and its data."),
-        _script,
+        _code(python_files),
         "train-{}.py",
+        holds_test_split=True,
+    ),
+    "notebook": Format(
+        Message(
+            "That script as a notebook, with curves and its mistakes. Small data is inside it."
+        ),
+        _code(notebook_files),
+        "train-{}.ipynb",
         holds_test_split=True,
     ),
     "csv": Format(

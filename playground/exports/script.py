@@ -17,22 +17,16 @@ from playground.experiment.optimizers import OPTIMIZERS
 from playground.experiment.schedules import SCHEDULES
 from playground.experiment.task import Classification, Regression, Task
 from playground.exports.script_classes import CLASSES, definitions_for
-from playground.locale import Text, in_english
 from playground.model.model import Weights
 
-SCRIPT = Template('''\
-"""Trains the experiment with plain Keras. It needs its -data.npz file beside it."""
-
-from pathlib import Path
-
+IMPORTS = """\
 import keras
 import numpy as np
 from keras import layers
 
 keras.utils.set_random_seed($seed)
-
-stem = Path(__file__).with_suffix("").as_posix()
-data = np.load(stem + "-data.npz")
+"""
+DATA = """\
 ${backbone}\
 print("Outputs:", ascii(data["classes"].tolist()))
 
@@ -44,6 +38,8 @@ def split(name):
 
 x_train, y_train = split("train")
 ${encoder}\
+$definitions"""
+MODEL = """\
 weights = $weights
 model = keras.Sequential(
     [
@@ -54,25 +50,28 @@ ${encode}\
 $layers
     ]
 )
-$definitions
+"""
+TRAINING = """\
+# The loss says how wrong it is, and the optimizer moves the weights against its gradient.
 rate, steps = $rate, $steps
-model.compile(
-    optimizer=$optimizer,
-    loss=$loss,
-    metrics=[$metric],
-)
-model.fit(
-    x_train,
-    y_train,
-    batch_size=$batch_size,
-    epochs=$epochs,
-    validation_data=split("validation"),
+model.compile(optimizer=$optimizer, loss=$loss, metrics=[$metric])
+# Each epoch goes through the training split once, with a step for each batch.
+history = model.fit(
+    x_train, y_train, batch_size=$batch_size, epochs=$epochs,
+    validation_data=split("validation"), verbose=2,
 ${callbacks}\
-    verbose=2,
 )
-$ending
-${whole}\
-''')
+"""
+SECTIONS = IMPORTS, DATA, MODEL, TRAINING, "$ending\n$whole"
+OPENING = '''\
+"""Trains the experiment with plain Keras. It needs its -data.npz file beside it."""
+
+from pathlib import Path
+'''
+LOADING = """\
+stem = Path(__file__).with_suffix("").as_posix()
+data = np.load(stem + "-data.npz")
+"""
 ENCODER = """\
 # A row has a number for each column: a value, a category's place in its list, or NaN for a gap.
 # Each input is made from one column. Its kind is a category's number, or says what to do.
@@ -135,8 +134,15 @@ BY_TASK = {Classification: _classifying, Regression: _regressing}
 
 
 def python_files(
-    experiment: Experiment, weights: Weights, name: str, departures: Text
+    experiment: Experiment, weights: Weights, name: str, caveat: str
 ) -> dict[str, bytes]:
+    return {
+        name: (caveat + script(experiment)).encode(),
+        f"{Path(name).stem}-data.npz": data_file(experiment, weights),
+    }
+
+
+def data_file(experiment: Experiment, weights: Weights) -> bytes:
     splits, content = splits_of(experiment), io.BytesIO()
     train = training_samples(
         experiment.data, experiment.training.seed, generated_count(experiment)
@@ -156,17 +162,27 @@ def python_files(
     ):
         arrays |= {f"x_{part}": samples.inputs, f"y_{part}": samples.labels}
     np.savez_compressed(content, **arrays)
-    history = in_english(departures)
+    return content.getvalue()
+
+
+def caveat_for(experiment: Experiment, history: str) -> str:
     caveat = f"# Not repeated here: the run's own history ({history}).\n" if history else ""
     if experiment.training.label_smoothing:
         caveat += "# The app ends by calibrating the confidence. That changes no answer.\n"
-    return {
-        name: (caveat + script(experiment)).encode(),
-        f"{Path(name).stem}-data.npz": content.getvalue(),
-    }
+    return caveat
 
 
 def script(experiment: Experiment) -> str:
+    imports, *others = sections(experiment)
+    return "\n".join([OPENING, imports, LOADING, *others])
+
+
+def model_code(experiment: Experiment) -> str:
+    """The script's middle. The lines of each layer end in a comment with its stage's name."""
+    return "".join(sections(experiment)[2:4])
+
+
+def sections(experiment: Experiment) -> list[str]:
     t, architecture = experiment.training, architecture_of(experiment)
     weights = f'"kernel_initializer": "{t.initializer}"'
     if t.l1 or t.l2:
@@ -178,8 +194,10 @@ def script(experiment: Experiment) -> str:
     by_task = BY_TASK[type(architecture.task)](architecture.task, t)
     is_frozen = architecture.backbone is not None
     encoder = _encoder(architecture.encoding)
-    lines = _augmentation(experiment) + _layers(experiment, by_task["output"])
-    return SCRIPT.substitute(
+    lines = [f"{each}," for each in _augmentation(experiment)] + _layers(
+        experiment, by_task["output"]
+    )
+    values = dict(
         dict(t) | by_task,
         encoder=encoder,
         encode="        encode,\n" * bool(encoder),
@@ -188,7 +206,7 @@ def script(experiment: Experiment) -> str:
         inputs="backbone.predict(inputs, verbose=0)" if is_frozen else "inputs",
         whole=WITH_BACKBONE * is_frozen,
         weights=f"{{{weights}}}",
-        layers="\n".join(f"        layers.{line}," for line in lines),
+        layers="\n".join(f"        layers.{line}" for line in lines),
         rate=t.learning_rate,
         steps=steps_per_epoch(experiment) * t.epochs,
         optimizer=optimizer
@@ -198,6 +216,7 @@ def script(experiment: Experiment) -> str:
         loss='"categorical_crossentropy"' if t.loss == "cross_entropy" else f'"{t.loss}"',
         callbacks=f"    callbacks=[{stopping}],\n" if t.patience else "",
     )
+    return [Template(each).substitute(values) for each in SECTIONS]
 
 
 def _layers(experiment: Experiment, output: str) -> list[str]:
@@ -211,7 +230,8 @@ def _layers(experiment: Experiment, output: str) -> list[str]:
                 lines[-1] = lines[-1].replace("**weights", f"{words[0]}, **weights")
                 continue
             words += ["**weights"] * (kind in ("Conv2D", "Dense"))
-            lines.append(f"{kind}({', '.join(words)})")
+            gives = "in one row" if kind == "Flatten" else f"gives {stage.output_shape}"
+            lines.append(f"{kind}({', '.join(words)}),  # {stage.name}: {gives}")
     return lines
 
 

@@ -53,7 +53,9 @@ def activation_label(activation: str) -> Text:
 
 
 def _facts(stage: Stage, task: Task) -> Markup:
-    activation = task.activation if stage.name == "output" else activation_label(stage.activation)
+    activation = activation_label(stage.activation) or (
+        task.activation if stage.name == "output" else ""
+    )
     work = stage.multiply_adds
     costs = [
         ngettext("{count:,} parameter", "{count:,} parameters", stage.parameters),

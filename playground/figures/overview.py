@@ -1,5 +1,7 @@
 """One input's way through a network."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from markupsafe import Markup, escape
 
@@ -40,6 +42,7 @@ def overview(
     chosen: Unit,
     dead: dict[str, np.ndarray],
     backbone: Markup | str = "",
+    gradients: Mapping[str, tuple[np.ndarray, str]] | None = None,
 ) -> Markup:
     """Every map and unit, each a button that reports "stage:number". A backbone shows as given."""
     rows, template, task = [], macros("inside"), model.task
@@ -61,6 +64,12 @@ def overview(
         else:
             names = task.outputs if stage.name == "output" else ()
             body = pictures.tiles(maps, side, stage.title, stage.name, marks, names)
+            if gradients:
+                strengths, caption = gradients[stage.name]
+                faded = pictures.tiles(
+                    response_maps(strengths), side, caption, stage.name, names=names, limit=1
+                )
+                body = macros("backward").beside(body, caption, faded)
         rows.append(template.layer(stage.name, title, body, chosen[0] == stage.name))
     prediction = outputs["prediction"][0]
     shown = (

@@ -70,16 +70,18 @@ def tiles(
     pick: str = "",
     marks: Mapping[int, str] | None = None,
     names: Sequence[str] = (),
+    limit: float | None = None,
 ) -> Markup:
     """Signed maps (count, height, width) on one scale, or colour ones with a last axis of 3.
 
     With `pick`, each is a button that reports "pick:number". `marks` are styles, such as "dead".
-    Maps without `names` are numbered from 1.
+    Maps without `names` are numbered from 1. With a `limit` for the scale, it has no legend.
     """
     count, height, width = maps.shape[:3]
     # Values that stay well above zero, as a sigmoid's do, get the whole scale to themselves.
-    floor = float(maps.min()) if 0 < maps.min() < maps.max() and maps.ndim == 3 else 0
-    limit = limit_of(maps)
+    has_legend = maps.ndim == 3 and not limit
+    floor = float(maps.min()) if has_legend and 0 < maps.min() < maps.max() else 0
+    limit = limit or limit_of(maps)
     stacked = maps.reshape(count * height, *maps.shape[2:])
     sheet = (
         signed(stacked - floor, limit - floor)
@@ -96,7 +98,7 @@ def tiles(
     # One picture holds all the maps, and each tile shows its own part: quick even for hundreds.
     url, cells = data_url(sheet), _cells(pick, tuple(titles), tuple(looks))
     html = macros("pictures").tiles(url, width * zoom, height * zoom, alt, bool(pick), cells)
-    return html + legend(limit, floor) if maps.ndim == 3 else html
+    return html + legend(limit, floor) if has_legend else html
 
 
 @lru_cache(maxsize=128)  # from one frame to the next, usually only the picture changes

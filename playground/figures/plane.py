@@ -1,24 +1,21 @@
 """Data that one picture can show whole, and what a network and its units make of every place."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from markupsafe import Markup
 
 from playground.data.dataset import DataSet
 from playground.data.samples import Samples
-from playground.experiment.layers import Dense
 from playground.figures import colours, pictures
 from playground.figures.html import macros
 from playground.figures.palettes import palette_for
 from playground.formatting import significant
-from playground.locale import Text, _
-from playground.model.model import Model
+from playground.locale import _
+from playground.model.surface import grid
 
 GRID_SIDE = 60
 CURVE_POINTS = 150
 MOST_POINTS = 500
-MOST_UNITS = 16
+LIVE = "data-place data-live"
 
 
 class Plane:
@@ -57,28 +54,9 @@ class Plane:
         if predictions is not None:
             shading = pictures.data_url(self.palette.shading(predictions, GRID_SIDE))
         names, ends = self.data_set.feature_names, (self.low.tolist(), self.high.tolist())
-        return macros("plane").figure(self.palette.key(), names, *ends, shading, dots, is_live)
-
-    def units(self, model: Model, outputs: dict[str, np.ndarray]) -> Markup:
-        """A row of small maps for each layer, joined by lines as thick as the weights."""
-        inputs = model.standardised(self.grid)
-        rows: list[tuple[Text, np.ndarray, np.ndarray | None]] = [(_("Input"), inputs, None)]
-        for stage in model.architecture.stages:
-            if isinstance(stage.layer, Dense):
-                values = outputs["prediction" if stage.name == "output" else stage.name]
-                rows.append((stage.title, values, model.weights[f"{stage.name}/kernel"]))
-        lines: list[tuple[str, str, int]] = []
-        maps, above = [], range(0)
-        for number, (title, values, kernel) in enumerate(rows):
-            count, y = min(values.shape[1], MOST_UNITS), number * 92
-            across = range(560 - 27 * (count - 1), 560 + 27 * count, 54)
-            if kernel is not None:
-                lines += _connections(kernel[: len(above), :count], above, across, y)
-            if count < values.shape[1]:
-                title = _("{layer} (first {shown})", layer=title, shown=count)
-            maps.append((title, y, zip(across, map(self.response, values.T), strict=False)))
-            above = across
-        return macros("plane").units(lines, maps, len(rows) * 92 - 42)
+        return macros("plane").figure(
+            self.palette.key(), names, *ends, shading, dots, LIVE * is_live
+        )
 
     def response(self, values: np.ndarray) -> Markup:
         """One unit's, in a square of side 48."""
@@ -87,9 +65,7 @@ class Plane:
         return macros("plane").response(pictures.data_url(image))
 
     def _grid(self) -> np.ndarray:
-        centres = (np.arange(GRID_SIDE) + 0.5) / GRID_SIDE
-        places = np.stack(np.meshgrid(centres, centres[::-1]), axis=-1).reshape(-1, 2)
-        return self.low + places * (self.high - self.low)
+        return grid(self.low, self.high, GRID_SIDE)
 
     def _shares(self, places: np.ndarray) -> np.ndarray:
         return (places - self.low) / (self.high - self.low)
@@ -110,16 +86,16 @@ class Graph(Plane):
         key = [(_("Training"), colours.BLUE), (_("Held out"), colours.ORANGE)]
         if predictions is not None:
             shares = self._shares(np.column_stack([self.grid, predictions]))
-            dots += macros("plane").fit(_path(shares.clip(-10, 10) * 100, 100))
+            dots += macros("plane").fit(path_through(shares.clip(-10, 10) * 100, 100))
             key.append((self._equation(predictions[:, 0]) or _("The network"), "currentColor"))
         names = (*self.data_set.feature_names, self.data_set.label)
         ends = self.low.tolist(), self.high.tolist()
-        return macros("plane").figure(key, names, *ends, "", dots, is_live)
+        return macros("plane").figure(key, names, *ends, "", dots, LIVE * is_live)
 
     def response(self, values: np.ndarray) -> Markup:
         heights = 24 + 21 * values[::5] / pictures.limit_of(values)
         places = np.column_stack([np.linspace(0, 48, len(heights)), heights])
-        return macros("plane").response_curve(_path(places, 48), colours.ORANGE)
+        return macros("plane").response_curve(path_through(places, 48), colours.ORANGE)
 
     def _equation(self, values: np.ndarray) -> str:
         """If the prediction is a straight line."""
@@ -148,7 +124,7 @@ def clickable_plane(points: np.ndarray, labels: np.ndarray) -> Markup:
     return macros("plane").clickable(_dots((points + 1) / 2, np.array([*map(colours.nth, labels)])))
 
 
-def _path(places: np.ndarray, height: int) -> str:
+def path_through(places: np.ndarray, height: int) -> str:
     return "M" + "L".join(f"{x:.1f} {height - y:.1f}" for x, y in places.tolist())
 
 
@@ -159,16 +135,3 @@ def _dots(places: np.ndarray, shades: np.ndarray, ringed: bool = False) -> Marku
         points = (places[shades == shade] * 100).tolist()
         paths.append(("".join(f"M{x:.1f} {100 - y:.1f}h0" for x, y in points), shade))
     return macros("plane").dots(paths, "currentColor" if ringed else "white")
-
-
-def _connections(
-    kernel: np.ndarray, above: range, below: range, y: int
-) -> Iterator[tuple[str, str, int]]:
-    """Paths, each with a colour and a thickness from 1 to 5: hundreds of lines make only ten."""
-    levels = np.rint(kernel / pictures.limit_of(kernel) * 5).astype(int)
-    for level in (1, -1, 2, -2, 3, -3, 4, -4, 5, -5):
-        moves = "".join(
-            f"M{above[source]} {y - 43}L{below[target]} {y + 1}"
-            for source, target in np.argwhere(levels == level).tolist()
-        )
-        yield moves, colours.ORANGE if level > 0 else colours.BLUE, abs(level)

@@ -32,6 +32,8 @@ WORDS = {
     "pointAtPixel": N_("Output: point at a pixel"),
     "pointAtUnit": N_("Point at a unit"),
     "keys": N_("Outputs. Arrow keys move."),
+    "play": N_("Slide the window"),
+    "stop": N_("Stop sliding"),
     "patch": N_("Patch"),
     "filter": N_("Filter"),
     "channel": N_("Channel {channel}"),

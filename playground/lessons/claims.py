@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from playground.model.history import Score
 from playground.runs.run import Run, Status
 from playground.workers import rpc
 
-Ask = Callable[..., np.ndarray]
+Ask = Callable[..., Any]
 SAMPLES = 3000
 NUMBER = r"\d*\.?\d+"
 TERM = re.compile(r"(\w+)\(([^|()]+)(?:\|([^|()]+)\|([^|()]+))?\)")
@@ -37,6 +37,8 @@ def why_not_judged(runs: Mapping[str, Run]) -> Message | None:
     for label, run in runs.items():
         if run.rate_changes:
             reason = Message("The learning rate of {run} was changed while it ran.", run=label)
+        elif run.edited_at:
+            reason = Message("A weight of {run} was set by hand.", run=label)
         elif run.phase.start:
             reason = Message("{run} was trained further.", run=label)
         elif run.status is Status.STOPPED:
@@ -89,6 +91,14 @@ def _training_score(metric: Metric, run: Run, _ask: Ask) -> float:
 
 def _parameters(run: Run, _ask: Ask) -> float:
     return architecture_of(run.experiment).parameters
+
+
+def _gradient_ratio(run: Run, ask: Ask) -> float:
+    """The first layer's gradient against the last one's, before any training."""
+    model, samples = run.model_at(0), splits_of(run.experiment).training[:32]
+    gradients = ask(rpc.backward_of_samples, model, samples).gradients
+    sizes = [np.linalg.norm(g) / g.size**0.5 for path, g in gradients.items() if "kernel" in path]
+    return float(sizes[0] / sizes[-1])
 
 
 def _score_on(samples: Samples, run: Run, ask: Ask) -> float:
@@ -161,6 +171,11 @@ MEASURES = {
     ),
     "swapped_accuracy": Measure(
         N_("{run}, accuracy with the backgrounds swapped: {value}"), percent, _on_swapped
+    ),
+    "gradient_ratio": Measure(
+        N_("{run}, the first layer's gradient as a share of the last one's: {value}"),
+        significant,
+        _gradient_ratio,
     ),
     "mixups": Measure(N_("{run}, mix-ups of {one} and {other}: {value}"), _whole, _mixups),
 }

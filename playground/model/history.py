@@ -42,6 +42,8 @@ class History:
     checks: tuple[Score, ...] = ()  # on its first `check_size` samples, after each slice
     layer_stats: tuple[LayerStats, ...] = ()
     clock: tuple[tuple[int, float], ...] = ()  # a step, and the seconds of work until then
+    # For a line: its weight and its bias before each step.
+    path: np.ndarray = field(default_factory=lambda: np.zeros((0, 2), np.float32))
 
     def __add__(self, later: "History") -> "History":
         return History(
@@ -50,6 +52,7 @@ class History:
             self.checks + later.checks,
             self.layer_stats + later.layer_stats,
             self.clock + later.clock,
+            np.concatenate([self.path, later.path]),
         )
 
     def seconds_at(self, steps: np.ndarray) -> np.ndarray:

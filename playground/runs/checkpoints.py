@@ -49,6 +49,7 @@ def write(run: Run, folder: Path) -> None:
         "temperature": state.temperature,
         "best": state.best and {"epoch": state.best.epoch, "loss": state.best.loss},
         "rate_changes": list(run.rate_changes.items()),
+        "edited_at": run.edited_at,
         "snapshots": list(run.snapshots),
         **{
             name: [vars(each) for each in getattr(history, name)]
@@ -61,6 +62,7 @@ def write(run: Run, folder: Path) -> None:
     arrays = {
         "about": np.frombuffer(json.dumps(about).encode(), np.uint8),
         "batches": history.batches,
+        "path": history.path,
         **{name: array for name, array in optional.items() if array is not None},
         **{f"weights/{path}": array for path, array in state.weights.items()},
         **{f"memory/{path}": np.array(slots) for path, slots in state.memory.items()},
@@ -81,6 +83,7 @@ def read(folder: Path) -> Run:
     if about["format"] == 1:
         about = _from_format_1(about)
         arrays = {key.replace("probabilities", "predictions"): arrays[key] for key in arrays}
+        arrays["path"] = History().path
 
     def group(name: str) -> dict[str, Any]:
         start = f"{name}/"
@@ -96,8 +99,10 @@ def read(folder: Path) -> Run:
             tuple(Score(**each) for each in about["checks"]),
             tuple(LayerStats(**each) for each in about["layer_stats"]),
             tuple(map(tuple, about["clock"])),
+            arrays["path"],
         ),
         rate_changes=dict(about["rate_changes"]),
+        edited_at=tuple(about["edited_at"]),
         preview=arrays.get("preview"),
         test_predictions=arrays.get("test_predictions"),
         ending=about["ending"] and Status(about["ending"]),
@@ -139,6 +144,7 @@ def _from_format_1(about: dict[str, Any]) -> dict[str, Any]:
             for name in ("epochs", "checks")
         },
         "temperature": 1,
+        "edited_at": [],
         "phase": about["course"],
         "layer_stats": about["vitals"],
         **{name: about[name] and about[name].lower() for name in ("ending", "outcome")},

@@ -49,6 +49,15 @@ class Driver:
     def set_learning_rate(self, rate: float) -> None:
         self.run.phase = replace(self.run.phase, learning_rate=rate)
 
+    def set_weight(self, path: str, index: int, value: float) -> None:
+        with (run := self.run).lock:
+            if run.state and not run.ending:
+                (edited := run.state.weights[path].copy()).flat[index] = value
+                run.state = replace(
+                    run.state, weights=run.state.weights | {path: edited}, best=None
+                )
+                run.edited_at = tuple(sorted({*run.edited_at, run.step}))
+
     def fail(self, reason: Message) -> None:
         self.run.note, self.run.outcome = reason, Status.FAILED
 
@@ -125,6 +134,8 @@ class Driver:
         rate = next(reversed(run.rate_changes.values()), run.experiment.training.learning_rate)
         clock = ((result.state.step, run.seconds + seconds),)
         with run.lock:
+            if run.state is not state:  # a weight was set meanwhile, so the slice is taken again
+                return
             if phase.learning_rate != rate:
                 run.rate_changes = run.rate_changes | {state.step: phase.learning_rate}
             if result.stopped_early or result.state.step >= phase.end:

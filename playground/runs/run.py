@@ -58,6 +58,7 @@ class Run:
     state: TrainState | None = None
     history: History = field(default_factory=History)
     rate_changes: dict[int, float] = field(default_factory=dict)  # by the step that each began at
+    edited_at: tuple[int, ...] = ()  # the steps after which a weight was set by hand
     snapshots: dict[int, Weights] = field(default_factory=dict)  # by step
     preview: np.ndarray | None = None  # predictions for the first few validation samples
 
@@ -104,6 +105,7 @@ class Run:
             state=self.state and replace(self.state.at_temperature(1), best=None),
             history=self.history,
             rate_changes=self.rate_changes,
+            edited_at=self.edited_at,
             snapshots=self.snapshots,
             preview=self.preview,
         )
@@ -168,6 +170,7 @@ class Run:
             Message("rate set to {rate:g} at step {step:,}", rate=rate, step=step)
             for step, rate in self.rate_changes.items()
         ]
+        facts += (Message("weights set by hand at step {step:,}", step=n) for n in self.edited_at)
         if self.phase.start:
             facts.append(Message("trained further from step {step:,}", step=self.phase.start))
         if self.state and not self.began_here:
@@ -180,6 +183,8 @@ class Run:
         best = self.state and self.state.best
         if best and self.ending is Status.FINISHED:
             return self.history.epochs[best.epoch - 1].metric
+        if self.step in self.edited_at:  # after they were last scored
+            return None
         epochs = self.history.epochs
         is_whole = self.ending and epochs and epochs[-1].step == self.step
         scores = epochs if is_whole else self.history.checks

@@ -2,38 +2,86 @@
 
 from collections.abc import Sequence
 
+from pydantic.fields import FieldInfo
+
 from playground.data import sizing
+from playground.data.catalog import data_set
 from playground.errors import PlaygroundError
-from playground.experiment import Experiment, Training
-from playground.experiment.layers import ACTIVATIONS
-from playground.experiment.settings import OneOf, Usual
+from playground.experiment import Augmentation, Data, Experiment, Training
+from playground.experiment.layers import Conv, Dense, Dropout, Layer
+from playground.experiment.optimizers import OPTIMIZERS
+from playground.experiment.settings import OneOf, Settings, Usual
 from playground.locale import Message, Text
 
 MOST_VALUES, MOST_SEEDS = 8, 3
-SETTINGS = {
-    "optimizer": ("sgd", "momentum", "rmsprop", "adam"),
-    "learning_rate": ("0.0001", "0.001", "0.01", "0.1"),
-    "batch_size": ("16", "64", "256"),
-    "activation": ("relu", "tanh", "sigmoid", "none"),
-    "schedule": ("constant", "cosine"),
-    "l2": ("0", "0.001", "0.01"),
-}  # each with the values that are offered first
+SECTIONS: dict[str, type[Settings]] = {
+    "training": Training,
+    "data": Data,
+    "augmentation": Augmentation,
+}
+OF_LAYERS: dict[str, type[Settings]] = {
+    "activation": Dense,
+    "units": Dense,
+    "filters": Conv,
+    "rate": Dropout,
+}
+SETTINGS: dict[str, FieldInfo] = {
+    name: field
+    for section in SECTIONS.values()
+    for name, field in section.model_fields.items()
+    if name not in ("name", "inputs", "seed")  # a race has seeds of its own
+} | {name: layer.model_fields[name] for name, layer in OF_LAYERS.items()}
+FIRST_VALUES = {
+    "optimizer": "sgd momentum rmsprop adam",
+    "learning_rate": "0.0001 0.001 0.01 0.1",
+    "batch_size": "16 64 256",
+    "activation": "relu tanh sigmoid none",
+    "schedule": "constant cosine",
+    "l2": "0 0.001 0.01",
+    "loss": "cross_entropy mean_squared_error",
+    "epochs": "1 3 10",
+    "patience": "0 3",
+    "points": "50 200 1000",
+    "classes": "3 8",
+    "rotation": "0 15 45",
+    "flip": "False True",
+    "units": "2 8 32",
+    "filters": "4 16",
+    "rate": "0.1 0.5",
+}
+
+
+def settings_for(experiment: Experiment) -> list[str]:
+    """Those that would make a difference to it."""
+    source, training = data_set(experiment.data), experiment.training
+    unused = {*source.task.unused_settings, "points", "noise", "classes"} - {*source.settings}
+    unused |= {"momentum", "beta_2", "weight_decay"} - {*OPTIMIZERS[training.optimizer].settings}
+    unused |= {name for name in OF_LAYERS if not any(_has(e, name) for e in experiment.layers)}
+    if not source.is_image or sizing.architecture_of(experiment).backbone:
+        unused |= {*Augmentation.model_fields}
+    unused |= {"styles"} if not source.has_digits else set()
+    unused |= {"validation_share"} if source.validation_size else set()
+    return [name for name in SETTINGS if name not in unused]
 
 
 def title_of(setting: str) -> Message:
-    if setting == "activation":
-        return Message("Activation")
-    return Message(Training.model_fields[setting].title or setting)
+    return Message(SETTINGS[setting].title or setting)
 
 
 def values_of(setting: str) -> dict[str, Text]:
     """Labels, by value."""
-    if setting == "activation":
-        return dict(ACTIVATIONS)
-    mark = next(m for m in Training.model_fields[setting].metadata if isinstance(m, OneOf | Usual))
-    if isinstance(mark, OneOf):
-        return dict(mark.labels)
-    return {f"{value:g}": f"{value:g}" for value in mark.values}
+    if SETTINGS[setting].annotation is bool:
+        return {"False": Message("Off"), "True": Message("On")}
+    marks = SETTINGS[setting].metadata
+    if choice := next((each for each in marks if isinstance(each, OneOf)), None):
+        return dict(choice.labels)
+    usual = [value for each in marks if isinstance(each, Usual) for value in each.values]
+    numbers = sorted({*usual, *map(float, FIRST_VALUES.get(setting, "").split())})
+    return {f"{value:g}": f"{value:g}" for value in numbers}
+
+
+def first_values(setting: str) -> list[str]:
+    return FIRST_VALUES.get(setting, "").split() or [*values_of(setting)][:5]
 
 
 def entrants(
@@ -52,12 +100,15 @@ def entrants(
 
 
 def _changed(experiment: Experiment, setting: str, value: str) -> Experiment:
-    if setting != "activation":
-        return experiment.with_settings("training", **{setting: value})
-    has_one = [getattr(layer, "activation", "none") != "none" for layer in experiment.layers]
-    if not any(has_one):
-        raise PlaygroundError("This network has no activation to change. Add a hidden layer.")
-    layers = zip(experiment.layers, has_one, strict=True)
+    for name, section in SECTIONS.items():
+        if setting in section.model_fields:
+            return experiment.with_settings(name, **{setting: value})
+    if not any(_has(layer, setting) for layer in experiment.layers):
+        raise PlaygroundError("No layer of this network has that setting. Add one that does.")
     return experiment.changed(
-        layers=[each.changed(activation=value) if has else each for each, has in layers]
+        layers=[e.changed(**{setting: value}) if _has(e, setting) else e for e in experiment.layers]
     )
+
+
+def _has(layer: Layer, setting: str) -> bool:
+    return getattr(layer, setting, "none") != "none"

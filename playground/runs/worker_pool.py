@@ -44,6 +44,7 @@ class WorkerPool:
         self._devices = self._executors[0].submit(rpc.devices)
         self._gpu_problem = self._executors[0].submit(rpc.gpu_problem)
         self._warm = [each.submit(warm_up) for each in self._executors][-1]
+        self.can_answer = False  # whether a call would return without waiting for Keras to start
         self._devices.add_done_callback(lambda _: self._warm_up_predictor())
 
     @property
@@ -79,6 +80,9 @@ class WorkerPool:
         """A question about thousands. In a class, it must not hold up the others' drawings."""
         if not in_classroom() or self.waiting_for:
             return self.call(task, *arguments)
+        return self.call_trainer(task, *arguments)
+
+    def call_trainer(self, task: Callable[..., T], *arguments: Any) -> T:
         with self._bulk_lock:  # one at a time, so that slices get in between
             return next(self._next_trainer).submit(task, *arguments).result()
 
@@ -91,7 +95,8 @@ class WorkerPool:
         # One after the other: on two cores, loading both at once holds up the first page.
         if self.devices:
             blank = np.zeros((1, 28, 28, 1), np.float32)
-            self.predictor.submit(rpc.predict, self.reader.latest(), blank)
+            answer = self.predictor.submit(rpc.predict, self.reader.latest(), blank)
+            answer.add_done_callback(lambda _: setattr(self, "can_answer", True))
 
 
 def _local_trainers(warm_up: Callable[[], object]) -> list[ProcessExecutor]:

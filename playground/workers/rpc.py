@@ -12,7 +12,9 @@ from playground.data.samples import Samples
 from playground.errors import PlaygroundError
 from playground.experiment import Architecture, Experiment
 from playground.locale import Message
+from playground.model.backward import Backward
 from playground.model.model import Explanation, Model, UnitStats, Weights
+from playground.model.surface import Slice
 from playground.model.train_state import Phase, SliceResult, TrainState
 
 
@@ -74,6 +76,12 @@ backbone_filters: Callable[[tuple[str, ...]], dict[str, np.ndarray]] = _task(
     "inference:backbone_filters"
 )
 similarities: Callable[[Model, str, np.ndarray, int], np.ndarray] = _task("inference:similarities")
+backward_of_samples: Callable[[Model, Samples], Backward] = _task("backward:of_samples")
+backward_of_next_step: Callable[[Experiment, TrainState, Phase, str], Backward] = _task(
+    "backward:of_next_step"
+)
+line_losses: Callable[[Model, np.ndarray, int], np.ndarray] = _task("surface:of_line")
+slice_losses: Callable[[Experiment, Slice, np.ndarray, int], np.ndarray] = _task("surface:of_slice")
 tsne_round: Callable[[np.ndarray, np.ndarray, bool], np.ndarray] = _task("inference:tsne_round")
 augmented: Callable[[Experiment, np.ndarray], np.ndarray] = _task("augmentation:preview")
 keras_file: Callable[[Model], bytes] = _task("serialization:keras_file")

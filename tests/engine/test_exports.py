@@ -9,10 +9,12 @@ import zipfile
 from dataclasses import replace
 from unittest.mock import patch
 
+import nbformat
 import numpy as np
 import onnxruntime
 import pandas as pd
 import pytest
+from nbclient import NotebookClient
 
 from playground.data.sizing import architecture_of
 from playground.data.splits import splits_of
@@ -45,7 +47,7 @@ def scripted(run, tmp_path):
     """The model that the script builds, untrained."""
     (tmp_path / "s-data.npz").write_bytes(FORMATS["python"].make(run, "s.py")["s-data.npz"])
     scope = {"__file__": str(tmp_path / "s.py")}
-    exec(script(run.experiment).partition("model.fit(")[0], scope)
+    exec(script(run.experiment).partition("history = ")[0], scope)
     return scope["model"]
 
 
@@ -76,6 +78,19 @@ def test_the_script_of_a_regression_reports_its_error_in_the_targets_units(tmp_p
         (tmp_path / name).write_bytes(content)
     runpy.run_path(str(tmp_path / "s.py"))
     assert float(capsys.readouterr().out.split()[-1]) == pytest.approx(run.test_score, rel=0.25)
+
+
+@pytest.mark.parametrize(("name", "most_embedded"), [("flattened", 0), ("regression", 10**6)])
+def test_the_notebook_runs_with_nothing_of_ours(name, most_embedded, tmp_path, monkeypatch):
+    monkeypatch.setattr("playground.exports.notebook.MOST_EMBEDDED", most_embedded)
+    files = FORMATS["notebook"].make(trained(FOR_EXPORT[name]), "it's.ipynb")
+    assert len(files) == (1 if most_embedded else 2)
+    for file, content in files.items():
+        (tmp_path / file).write_bytes(content)
+    assert b"playground" not in files["it's.ipynb"]
+    nbformat.validate(notebook := nbformat.read(tmp_path / "it's.ipynb", 4))
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    assert all("image/png" in cell.outputs[-1].data for cell in notebook.cells[-2:])
 
 
 def test_the_web_page_holds_a_class_name_as_data():

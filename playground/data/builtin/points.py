@@ -26,6 +26,11 @@ CURVE: dict[str, Any] = {
     "label": "y",
     "is_standardised": False,
 }
+GATE: dict[str, Any] = {
+    "task": Regression(("output",), output_activation="sigmoid"),
+    "label": "output",
+    "is_standardised": False,
+}
 
 
 def point_set(
@@ -120,6 +125,26 @@ def hills(count: int, data: Data, rng: np.random.Generator) -> Points:
     positions = rng.uniform(-1, 1, (count, 2))
     heights = np.sin(3 * positions[:, 0]) * np.cos(3 * positions[:, 1])
     return positions, heights + rng.normal(0, data.noise, count)
+
+
+@point_set(Message("AND gate"), **GATE)
+def and_gate(count: int, data: Data, rng: np.random.Generator) -> Points:
+    return _gate(np.logical_and, count, data, rng)
+
+
+@point_set(Message("OR gate"), **GATE)
+def or_gate(count: int, data: Data, rng: np.random.Generator) -> Points:
+    return _gate(np.logical_or, count, data, rng)
+
+
+@point_set(Message("XOR gate"), **GATE)
+def xor_gate(count: int, data: Data, rng: np.random.Generator) -> Points:
+    return _gate(np.logical_xor, count, data, rng)
+
+
+def _gate(rule: np.ufunc, count: int, data: Data, rng: np.random.Generator) -> Points:
+    bits = np.column_stack(np.divmod(np.arange(count) % 4, 2))
+    return bits + rng.normal(0, data.noise / 2, (count, 2)), rule(*bits.T).astype(float)
 
 
 def _along(

@@ -21,7 +21,7 @@ from playground.ui.server import resources
 from playground.ui.state.user_state import UserState
 
 Panels = dict[str, Any]  # by key
-OnInput = Callable[[dict[str, Any]], object]
+OnInput = Callable[[dict[str, Any]], Panels | None]  # it may give the only panels that it changes
 News = dict[str, object]
 RERUN: News = {"rerun": True}
 WAIT_SECONDS = 0.8  # for news, before the browser is told that there is none
@@ -101,9 +101,9 @@ class Feed:
         started = self.state.last_input = time.monotonic()
         try:
             with self.state.acting:
-                pictures.on_input(input.fields)
+                changed = pictures.on_input(input.fields)
                 self.state.version += input.is_done
-            panels = pictures.frame()
+            panels = changed or pictures.frame()
         except PlaygroundError:
             return {}
         # Webcams wait this long between frames, and so together take half of the predictor at most.

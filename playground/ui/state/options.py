@@ -7,7 +7,6 @@ from pydantic import BaseModel, ConfigDict
 from playground.figures.comparison import Quantity, XAxis
 from playground.figures.curves import Measure
 from playground.locale import LabelledEnum, Message
-from playground.runs import sweeps
 
 
 class Page(LabelledEnum):
@@ -33,10 +32,30 @@ class InputSource(LabelledEnum):
 # Lesson files name the views of Inside, Evaluate and Draw by these ids, so they must stay.
 class InsideView(LabelledEnum):
     SUMS = "sums", Message("Sums")
+    GRADIENT = "gradient", Message("Gradient")
     WEIGHTS = "weights", Message("Weights")
     TOP_SAMPLES = "excited by", Message("Excited by")
     NEAREST = "nearest", Message("Nearest")
     EXPLANATION = "why this answer", Message("Why this answer")
+    SURFACE = "loss surface", Message("Loss surface")
+
+
+class GradientOf(LabelledEnum):
+    SAMPLE = "sample", Message("This sample")
+    BATCH = "batch", Message("The next batch")
+
+
+class Control(LabelledEnum):
+    """Of the Train page. A link can hide each by its id."""
+
+    RECIPE = "recipe", Message("Recipe")
+    DATA = "data", Message("Data")
+    LEARNING_RATE = "learning_rate", Message("Learning rate")
+    BATCH_SIZE = "batch_size", Message("Batch size")
+    OPTIMIZER = "optimizer", Message("Optimizer")
+    EPOCHS = "epochs", Message("Epochs")
+    LAYERS = "layers", Message("Layers and inputs")
+    MORE = "more", Message("All other settings")
 
 
 class EvaluateView(LabelledEnum):
@@ -109,6 +128,9 @@ class TrainOptions(Options):
     measure: Measure = Measure.SCORE
     log_scale: bool = False
     layer_sizes: bool = False
+    weight: tuple[str, int, int] | None = None  # being set by hand: its stage, unit and row
+    shows_code: bool = False
+    to_hide: list[Control] = []  # in the link that is on offer
 
 
 class RunOptions(Options):
@@ -129,6 +151,11 @@ class InsideOptions(Options):
     unit: int = 1  # counted from 1, as on the page
     channel: int = 0  # likewise; 0 for all three colours at once
     evidence_for: int = -1  # a class, or else the predicted one
+    gradient_of: GradientOf = GradientOf.SAMPLE
+    weight: int | None = None  # of the unit's; None for the one with the largest gradient
+    is_weight_held: bool = False
+    causes: list[str] = []  # that have been followed from its gradient
+    causes_of: tuple[str, int] = ("", 0)  # whose weight that was: a stage and a unit
 
 
 class EvaluateOptions(Options):
@@ -159,7 +186,8 @@ class DrawOptions(Options):
 class FilterOptions(Options):
     view: FilterView = FilterView.CONVOLUTION
     photo: str = "china.jpg"
-    filter: str = "random"
+    filter: str = "edges"
+    is_close_up: bool = True
     seed: int = 0
     typed: str = "-1 -1 -1\n-1 8 -1\n-1 -1 -1"
     convolutions: dict[str, dict[str, int | str]] = {"random": {"activation": "sigmoid"}}
@@ -187,7 +215,7 @@ class RunsOptions(Options):
     x_axis: XAxis = XAxis.EPOCH
     race: str = ""
     race_setting: str = "optimizer"
-    race_values: dict[str, list[str]] = {name: list(v) for name, v in sweeps.SETTINGS.items()}
+    race_values: dict[str, list[str]] = {}
     race_seeds: int = 1
 
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from playground.errors import PlaygroundError
 from playground.locale import Message
-from playground.ui.state.options import ClassView, Page
+from playground.ui.state.options import ClassView, Control, Page
 from playground.ui.state.user_state import UserState
 
 T = TypeVar("T")
@@ -21,6 +21,7 @@ class Session:
     state: UserState
     token: str = field(default_factory=lambda: secrets.token_urlsafe(12))
     class_view: ClassView = ClassView.JOIN  # for each tab, so that a projector's can stay on Join
+    hidden: tuple[Control, ...] = ()  # by the link that it was opened with
 
     edits: deque[Action] = field(default_factory=deque)
     clicks: deque[Action] = field(default_factory=deque)

@@ -15,7 +15,7 @@ from playground.ui.state.user_state import UserState
 def train(state: UserState) -> Message | None:
     if (run := state.run_of_draft) and is_running(run):
         return Message("It is training already.")
-    _start(state, _new_run(state, state.draft))
+    start(state, new_run(state, state.draft))
     return None
 
 
@@ -23,10 +23,14 @@ def step(state: UserState, command: Callable[[Driver], None]) -> None:
     """With no unfinished run on the page, it begins one."""
     run = state.run_of_draft
     if run is None or run.is_over:
-        run = _new_run(state, state.draft)
-        run.target = 0
-        _start(state, run)
+        run = _paused(state, state.draft)
     state.account.runs.set_going(run.id, command)
+
+
+def begin_paused(state: UserState, id: str) -> None:
+    """That run's experiment once more."""
+    if state.run_or_reader.id == id:  # or else this is a second click
+        _paused(state, state.account.runs.open(id).experiment)
 
 
 def pause(state: UserState, *ids: str) -> None:
@@ -54,7 +58,7 @@ def train_further(state: UserState, id: str) -> None:
     settings = settings_for_further(state, original)
     run = original.continued(settings.epochs, settings.learning_rate)
     run.slow_motion = slow_motion(state, run.experiment)
-    _start(state, run)
+    start(state, run)
 
 
 def settings_for_further(state: UserState, run: Run) -> Training:
@@ -66,7 +70,7 @@ def start_race(
     state: UserState, title: Text, entrants: Sequence[tuple[Text, Experiment]], prefix: str = ""
 ) -> str:
     runs = state.account.runs
-    return runs.start_race(title, entrants, lambda each: _new_run(state, each), prefix)
+    return runs.start_race(title, entrants, lambda each: new_run(state, each), prefix)
 
 
 def open_run(state: UserState, id: str, page: Page = Page.TRAIN) -> Page:
@@ -99,14 +103,21 @@ def _slow_motion_option(experiment: Experiment) -> str:
     return "slow_motion_of_points" if data_set(experiment.data).can_be_plotted else "slow_motion"
 
 
-def _new_run(state: UserState, experiment: Experiment) -> Run:
+def _paused(state: UserState, experiment: Experiment) -> Run:
+    run = new_run(state, experiment)
+    run.target = 0
+    start(state, run)
+    return run
+
+
+def new_run(state: UserState, experiment: Experiment) -> Run:
     device = state.options.train.device or None
     run = Run.to_train(state.account.datasets.resolved(experiment), device)
     run.slow_motion = slow_motion(state, run.experiment)
     return run
 
 
-def _start(state: UserState, run: Run) -> None:
+def start(state: UserState, run: Run) -> None:
     before = running_alone(state)
     state.account.runs.start(run)
     draft.choose_run(state, run.id)

@@ -43,6 +43,13 @@ function listenToControls(root, pick) {
     const [area, isDone] = [event.target.closest("[data-place][data-live]"), event.type === "pointerup"];
     if (event.type === "pointerdown") area?.setPointerCapture(event.pointerId);
     if (area && (event.buttons || isDone)) window.sendInput("place", placeIn(area, event), isDone);
+    const pointed = event.type === "pointermove" && event.target.closest("[data-point]");
+    if (pointed) window.sendInput("point", placeIn(pointed, event), false);
+  };
+  root.onkeydown = (event) => {
+    if (!["Enter", " "].includes(event.key) || !event.target.matches("g[data-pick]")) return;
+    event.preventDefault();
+    pick(event.target.dataset.pick);
   };
 }
 

@@ -2,6 +2,7 @@
 
 const BLUE = [43, 131, 214];
 const ORANGE = [232, 113, 10];
+const SLIDE_MS = 200;
 const MOST_WRITTEN = 11; // a wider patch has no room for numbers
 
 const range = (count) => [...Array(count).keys()];
@@ -128,13 +129,28 @@ function point(root, spot) {
   root.querySelector("output").innerHTML = (root.view.terms ? explainUnit : explainWindow)(root, spot);
 }
 
+// Row by row, as the layer does.
+function slide(root, isOn) {
+  clearInterval(root.sliding);
+  const advance = () => {
+    if (!root.isConnected) return slide(root, false);
+    const { rows, columns } = root.view;
+    const next = (root.spot.y * columns + root.spot.x + 1) % (rows * columns);
+    point(root, { y: Math.floor(next / columns), x: next % columns });
+  };
+  root.sliding = isOn ? setInterval(advance, SLIDE_MS) : null;
+  for (const button of root.querySelectorAll("[data-slide]")) button.innerHTML = say(root.view.content, isOn ? "stop" : "play");
+}
+
 function build(root, isDense) {
   const { content } = root.view;
   const map = (caption, more = "") =>
     `<figure class="np-map"><figcaption>${caption}</figcaption><div ${more}><canvas></canvas><i></i></div></figure>`;
   const target = `class="np-target" tabindex="0" role="application" aria-label="${say(content, "keys")}"`;
   root.innerHTML = `<div class="np-maps ${isDense ? "np-wide" : ""}">${isDense ? "" : map("")}
-    ${map(say(content, isDense ? "pointAtUnit" : "pointAtPixel"), target)}</div><output></output>`;
+    ${map(say(content, isDense ? "pointAtUnit" : "pointAtPixel"), target)}</div>
+    ${isDense ? "" : `<button class="np-button" data-slide></button>`}<output></output>`;
+  slide(root, false);
   const area = root.querySelector(".np-target");
   const go = (y, x) => {
     const within = (value, count) => Math.max(0, Math.min(Math.floor(value), count - 1));
@@ -151,7 +167,10 @@ function build(root, isDense) {
     event.preventDefault();
     go(root.spot.y + move[0], root.spot.x + move[1]);
   };
-  root.onclick = ({ target }) => target.dataset.channel && point(root, { ...root.spot, channel: +target.dataset.channel });
+  root.onclick = ({ target: { dataset } }) => {
+    if (dataset.channel) point(root, { ...root.spot, channel: +dataset.channel });
+    if ("slide" in dataset) slide(root, !root.sliding);
+  };
 }
 
 function update(root, content) {

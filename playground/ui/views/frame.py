@@ -15,7 +15,7 @@ from playground.limits import in_classroom
 from playground.locale import _
 from playground.ui.server import resources
 from playground.ui.state import draft, storage
-from playground.ui.state.options import ClassView, Page
+from playground.ui.state.options import ClassView, Control, Page
 from playground.ui.state.session import Session
 from playground.ui.state.user_state import UserState
 from playground.ui.widgets import class_notices
@@ -91,6 +91,7 @@ def _session() -> Session:
         session = st.session_state.session = Session(state)
         query = st.query_params.to_dict()
         session.class_view = next((v for v in ClassView if v == query.get("view")), ClassView.JOIN)
+        session.hidden = tuple(each for each in Control if each in query.get("hide", "").split(","))
         if serialization.is_experiment(query) and not _has_reconnected():
             session.edits.append(partial(_open_link, state, query))
     return session
@@ -122,6 +123,7 @@ def _deliver_outcomes(session: Session, pages: Mapping[Page, StreamlitPage], her
 
 def _mount_page_script(session: Session, page: Page, edition: int) -> None:
     own = {"view": session.class_view.value} if page is Page.CLASS else {}
+    own |= {"hide": ",".join(session.hidden)} if session.hidden else {}
     data = {
         "url": f"feed/{session.token}?edition={edition}",
         "query": urlencode(own | serialization.to_query(session.state.draft)),

@@ -1,6 +1,7 @@
 """How a page joins its live feed."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -26,7 +27,11 @@ class Live:
         def safely() -> Panels:
             return {key: safe(content) for key, content in draw().items()}
 
-        pictures = Pictures(safely, runs, seconds, on_input)
+        def take(fields: dict[str, Any]) -> Panels | None:
+            changed = on_input and on_input(fields)
+            return {key: safe(content) for key, content in changed.items()} if changed else None
+
+        pictures = Pictures(safely, runs, seconds, on_input and take)
         with st.spinner(_("Waiting for the network")):  # it appears only after half a second
             self.panels = pictures.frame()
         self._feed = _feed()

@@ -7,7 +7,8 @@ from playground.data.caches import cached
 from playground.data.catalog import data_set
 from playground.data.splits import split
 from playground.experiment import Data, Experiment
-from playground.figures.pictures import heading, tiles
+from playground.figures import neurons
+from playground.figures.pictures import tiles
 from playground.figures.plane import Plane, plane_for
 from playground.figures.weights import as_maps
 from playground.locale import _
@@ -39,15 +40,13 @@ def on_grid(workers: WorkerPool, model: Model) -> np.ndarray:
     return workers.call(rpc.predict, model, plane_and_dots(model.experiment)[0].grid)
 
 
-def boundary_and_units(workers: WorkerPool, model: Model) -> tuple[Markup, Markup]:
-    plane, dots = plane_and_dots(model.experiment)
+def units(workers: WorkerPool, model: Model, stage: str, unit: int) -> Markup:
+    plane = plane_and_dots(model.experiment)[0]
     outputs = workers.call(rpc.activations, model, plane.grid)
-    title = _(
-        "What each unit responds to. Orange is positive and blue negative, "
-        "in the maps and in the weights between them."
+    figure = neurons.diagram(
+        plane, model, outputs, neurons.Chosen(stage, unit, -1), is_editable=False
     )
-    units = heading(title) + plane.units(model, outputs)
-    return plane.figure(dots, outputs["prediction"]), units
+    return html.narrow(figure, 700)
 
 
 def first_weights(model: Model, most_filters: int = 24) -> Markup:

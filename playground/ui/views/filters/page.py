@@ -15,7 +15,7 @@ from playground.ui.state.session import Session
 from playground.ui.state.user_state import UserState
 from playground.ui.views.filters import panels
 from playground.ui.widgets.binding import option
-from playground.ui.widgets.controls import control, select, switch
+from playground.ui.widgets.controls import button, control, select, switch
 from playground.ui.widgets.picture_input import photo_input
 from playground.ui.widgets.run_picker import heading
 from playground.ui.widgets.settings import setting
@@ -31,6 +31,15 @@ def show(session: Session) -> None:
         pass
     with st.sidebar:
         photo = _photo(state)
+        options = state.options.filters
+        if control(st.toggle, _("Close-up, where it has edges"), option(options, "is_close_up")):
+            photo = None if photo is None else photo_filters.close_up(photo)
+        button(
+            _("The 9×9 example"),
+            _show_example,
+            state,
+            help=_("Two random filters, on the whole photo."),
+        )
         name, learned = _choose_filter(state)
         conv, pool = _layers(state, name)
     kernel, bias = learned or _filters(state, name)
@@ -59,6 +68,10 @@ def _photo(state: UserState) -> np.ndarray | None:
         return sample_photo(name)
     photo_input(state.filter_photo, partial(setattr, state, "filter_photo"))
     return _fitted(state.filter_photo.image) if state.filter_photo else None
+
+
+def _show_example(state: UserState) -> None:
+    state.options.filters.filter, state.options.filters.is_close_up = "random", False
 
 
 def _fitted(image: Image.Image) -> np.ndarray:

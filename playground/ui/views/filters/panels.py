@@ -76,7 +76,7 @@ def _pooled_numbers(workers: WorkerPool, pool: Pool) -> None:
 def _stages(image: np.ndarray, kernel: np.ndarray, outputs: Weights) -> Markup:
     planes = (pictures.raw(each, 1) for each in (image, *(image * colour for colour in np.eye(3))))
     content = pictures.heading(f"{_('Photo')} → {shape_text(image.shape)}")
-    content += pictures.gallery(planes, ["", _("Red"), _("Green"), _("Blue")], len(image))
+    content += pictures.gallery(planes, ["", _("Red"), _("Green"), _("Blue")], 125)
 
     side, count = len(kernel), kernel.shape[-1]
     title = _(

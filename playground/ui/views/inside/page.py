@@ -14,8 +14,9 @@ from playground.ui.state import picture
 from playground.ui.state.options import InputSource, InsideView, Page
 from playground.ui.state.session import Session
 from playground.ui.state.user_state import Sample, UserState
+from playground.ui.views.inside.gradient import GradientView, controls
 from playground.ui.views.inside.panels import Focus, panels
-from playground.ui.widgets import picture_input
+from playground.ui.widgets import components, loss_surface, picture_input
 from playground.ui.widgets.binding import Binding, option
 from playground.ui.widgets.controls import button, control, select, switch
 from playground.ui.widgets.downloading import require_backbone, require_data
@@ -48,10 +49,15 @@ def show(session: Session) -> None:
             stage, unit = _choose_unit(state, model)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             view, channel, label = _choose_view(state, model, stage)
+            if view is InsideView.GRADIENT:
+                controls(state, run)
 
-    off = state.options.run.switched_off
-    focus = Focus(sample, split, step, stage, unit, off, view, channel, label)
-    live = Live(lambda: panels(state, run, focus), [run], seconds=2)
+    gradient = None
+    if view is InsideView.GRADIENT:
+        gradient = GradientView(state, run, step, sample, stage, unit)
+    off = frozenset() if gradient else state.options.run.switched_off
+    focus = Focus(sample, split, step, stage, unit, off, view, channel, label, gradient)
+    live = Live(lambda: panels(state, run, focus), [run], 2, gradient.point if gradient else None)
     with left:
         live.place("subject")
         with st.container(key="scrolling"):
@@ -60,7 +66,14 @@ def show(session: Session) -> None:
         live.place("sums")
         live.place("detail", on_pick=Gallery(state, run.experiment, split).pick)
         live.place("histogram")
-    live.place("units")
+        live.place("surface", on_pick=partial(loss_surface.start_at, state, run.experiment))
+        if gradient:
+            live.place("pointer", on_pick=gradient.hold)
+            live.place("causes", on_pick=gradient.follow)
+    live.place("units", on_pick=partial(_pick_unit, state))
+    if view is InsideView.SURFACE and not {"surface", "detail"} & {*live.panels}:
+        with right:
+            components.show(loss_surface.of_slice(state.account.workers, run), "slice")
 
 
 def _choose_input(state: UserState, model: Model, split: str) -> Sample | None:
@@ -111,6 +124,8 @@ def _choose_unit(state: UserState, model: Model) -> tuple[Stage, int]:
 
     word = _("Map") if len(stage.output_shape) == 3 else _("Unit")
     unit = control(st.number_input, word, binding, min_value=1, max_value=count, width=130) - 1
+    if options.view is InsideView.GRADIENT:  # which is of the whole network
+        return stage, unit
     this, run_options = (stage.name, unit), state.options.run
 
     def set_off(is_off: bool) -> None:
@@ -125,8 +140,9 @@ def _choose_unit(state: UserState, model: Model) -> tuple[Stage, int]:
 
 
 def _pick_unit(state: UserState, pick: str) -> None:
-    name, number = pick.split(":")
-    state.options.inside.layer, state.options.inside.unit = name, int(number) + 1
+    name, number, *_row = pick.split(":")
+    if name not in ("layer", "input"):  # those change the network, and only on the Train page
+        state.options.inside.layer, state.options.inside.unit = name, int(number) + 1
 
 
 def _choose_view(

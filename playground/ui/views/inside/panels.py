@@ -8,18 +8,20 @@ from markupsafe import Markup
 
 from playground.data.splits import splits_of
 from playground.experiment import Stage
-from playground.figures import backbone, pictures, rows, weights
+from playground.figures import activation, backbone, gradient_maps, pictures, rows, weights
 from playground.figures.explanations import evidence
 from playground.figures.overview import Unit, overview
 from playground.figures.sums import final_step, sums
 from playground.formatting import significant
 from playground.locale import N_, _
 from playground.model.model import Model, UnitStats, Weights
+from playground.model.surface import is_line
 from playground.runs.run import Run
 from playground.runs.worker_pool import WorkerPool
 from playground.ui.state.options import InsideView
 from playground.ui.state.user_state import Sample, UserState
-from playground.ui.widgets import model_previews, snapshots
+from playground.ui.views.inside.gradient import GradientView
+from playground.ui.widgets import loss_surface, model_previews, snapshots
 from playground.ui.widgets.components import Content, chart, html
 from playground.ui.widgets.live import Panels
 from playground.ui.widgets.row_explanation import explained
@@ -42,6 +44,7 @@ class Focus:
     view: InsideView
     channel: int  # of a deep filter's input
     label: int | None  # the class to explain; None for the predicted one
+    gradient: GradientView | None  # while that is the view
 
 
 def panels(state: UserState, run: Run, focus: Focus) -> Panels:
@@ -49,18 +52,30 @@ def panels(state: UserState, run: Run, focus: Focus) -> Panels:
     model, source, pixels = _without(intact, focus.off), intact.data_set, focus.sample.inputs
     outputs = workers.call(rpc.activations, model, pixels[None])
     stats = snapshots.unit_stats(state, run, focus.step, focus.split) if source.is_here else None
+    gradients = gradient_maps.at_outputs(focus.gradient.of_sample()) if focus.gradient else None
     dead = stats.dead if stats else dict.fromkeys(outputs, np.zeros(0, bool))
     inner = _inner_maps(workers, intact, pixels) if model.architecture.pretrained else ""
     result: Panels = {
         "subject": _subject(workers, intact, model, focus.sample, outputs["prediction"][0]),
-        "overview": overview(model, outputs, (focus.stage.name, focus.unit), dead, inner),
+        "overview": overview(
+            model, outputs, (focus.stage.name, focus.unit), dead, inner, gradients
+        ),
     }
     if source.can_be_plotted and source.is_here:
-        result["units"] = model_previews.boundary_and_units(workers, model)[1]
+        result["units"] = model_previews.units(workers, model, focus.stage.name, focus.unit)
+    if focus.gradient:
+        return result | focus.gradient.panels()
 
     match focus.view:
         case InsideView.SUMS:
             return result | _sums(model, focus, outputs)
+        case InsideView.SURFACE if not source.is_here:
+            return result | {"detail": _(NOT_HERE, data=source.title)}
+        case InsideView.SURFACE if is_line(model.architecture):
+            rivals = loss_surface.with_rivals(state, run)
+            return result | {"surface": loss_surface.of_line(workers, intact, rivals)}
+        case InsideView.SURFACE:  # the page draws the slice
+            return result
         case InsideView.NEAREST:
             return result | {"detail": _nearest(state, model, focus)}
         case InsideView.WEIGHTS if focus.stage.layer.comes_first:
@@ -153,6 +168,10 @@ def _sums(model: Model, focus: Focus, outputs: Weights) -> Panels:
         return {"detail": stage.layer.explanation}
     if stage.name == "output":
         detail = final_step(model, outputs["output"][0], outputs["prediction"][0])
+    if "kernel" in stage.weight_shapes and stage.activation != "none" and given.ndim == 1:
+        own = given @ model.weights[f"{stage.name}/kernel"] + model.weights[f"{stage.name}/bias"]
+        title = _("Its activation function, with a dot for each unit's sum")
+        detail += pictures.heading(title) + activation.graph(stage, own[:300])
     return {"sums": view, "detail": detail}
 
 

@@ -43,12 +43,13 @@ def show(session: Session) -> None:
 def _form(state: UserState) -> None:
     options = state.options.runs
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        titles = {name: sweeps.title_of(name) for name in sweeps.SETTINGS}
-        setting = select(_("Setting"), option(options, "race_setting"), titles, width=160)
+        titles = {name: sweeps.title_of(name) for name in sweeps.settings_for(state.draft)}
+        setting = select(_("Setting"), option(options, "race_setting"), titles, width=190)
+        values = options.race_values.get(setting, sweeps.first_values(setting))
         change = partial(options.race_values.__setitem__, setting)
         multiselect(
             _("Values"),
-            Binding(f"race {setting}", options.race_values[setting], change),
+            Binding(f"race {setting}", values, change),
             sweeps.values_of(setting),
             max_selections=sweeps.MOST_VALUES,
             placeholder=_("Choose two or more"),
@@ -63,7 +64,7 @@ def _form(state: UserState) -> None:
             help=_("Repeat the race, to see how much is luck."),
         )
         is_here = is_ready(state.draft)
-        button(_("Start the race"), _start, state, type="primary", disabled=not is_here)
+        button(_("Start the race"), _start, state, setting, type="primary", disabled=not is_here)
     st.caption(
         _(
             "All else is as on the Train page ({name}), with the same first weights and order of "
@@ -73,10 +74,13 @@ def _form(state: UserState) -> None:
     )
 
 
-def _start(state: UserState) -> None:
-    options, setting = state.options.runs, state.options.runs.race_setting
+def _start(state: UserState, setting: str) -> None:
+    options = state.options.runs
     entrants = sweeps.entrants(
-        state.draft, setting, options.race_values[setting], options.race_seeds
+        state.draft,
+        setting,
+        options.race_values.get(setting, sweeps.first_values(setting)),
+        options.race_seeds,
     )
     names = {"setting": sweeps.title_of(setting), "name": name_for(state.draft)}
     options.race = training.start_race(state, Message("{setting} · {name}", **names), entrants)

@@ -8,6 +8,7 @@ from playground.data.sizing import architecture_of
 from playground.limits import in_classroom
 from playground.locale import _
 from playground.ui.state import draft, training
+from playground.ui.state.options import Control
 from playground.ui.state.session import Session
 from playground.ui.state.user_state import UserState
 from playground.ui.views.train import buttons, editor, progress, sidebar
@@ -21,12 +22,14 @@ def show(session: Session) -> None:
     state = session.state
     experiment, run, problem = state.draft, state.run_of_draft, draft.problem(state)
     source = data_set(experiment.data)
+    on_plane = source.can_be_plotted and source.is_here and not problem
+    is_locked = Control.LAYERS in session.hidden
     with st.sidebar:
-        sidebar.show(state)
+        sidebar.show(session)
     with heading(state, "", run):
         buttons.show(state, run, can_train=not problem and is_ready(experiment))
     with st.container():
-        editor.show(state, problem)
+        editor.show(state, problem, is_locked, has_cards=not on_plane)
         if require_data(state, source) and not problem:
             if require_backbone(state, experiment):
                 _compile_ahead(state)
@@ -35,7 +38,7 @@ def show(session: Session) -> None:
                 button(label, draft.use_recipe, state, SMALL_PHOTOS)
         if run is None:
             _other_run(state)
-    progress.show(state, run)
+    progress.show(state, run, on_plane, is_locked)
 
 
 def _compile_ahead(state: UserState) -> None:

@@ -1,5 +1,7 @@
 """The live part of the Train page: progress, curves, and a preview of what is being learned."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 from markupsafe import Markup
@@ -14,31 +16,43 @@ from playground.figures.curves import Curves, Measure
 from playground.locale import Text, _, markup
 from playground.model.history import History
 from playground.model.model import Model
+from playground.model.surface import is_line
 from playground.runs.run import Run, Status
+from playground.ui.state import hand_edits
 from playground.ui.state.user_state import UserState
-from playground.ui.widgets import model_previews
+from playground.ui.views.train import neurons
+from playground.ui.widgets import loss_surface, model_previews
 from playground.ui.widgets.binding import option
 from playground.ui.widgets.components import chart, html
-from playground.ui.widgets.controls import control, switch
-from playground.ui.widgets.live import Live, Panels
+from playground.ui.widgets.controls import button, control, switch
+from playground.ui.widgets.live import Live, Panels, redraw_if_changed
 from playground.ui.widgets.sample_gallery import Gallery
 
 
-def show(state: UserState, run: Run | None) -> None:
+def show(state: UserState, run: Run | None, on_plane: bool, is_locked: bool) -> None:
     experiment, options = state.draft, state.options.train
     source = data_set(experiment.data)
-    is_points, metric = source.can_be_plotted, source.task.metric
+    metric, has_surface = source.task.metric, on_plane and is_line(architecture_of(experiment))
+    runs = loss_surface.with_rivals(state, run) if has_surface else [run] if run else []
+    could_answer = state.account.workers.can_answer
     live = Live(
-        lambda: _panels(state, run, experiment), [run] if run else [], 0.15 if is_points else 0.29
+        lambda: _panels(state, runs, experiment, on_plane),
+        runs,
+        0.15 if on_plane else 0.29,
+        partial(neurons.take_input, state) if on_plane else None,
     )
     live.place("status")
-    preview, loss, score = st.columns([1.3, 1, 1] if not source.is_image else [1, 1.1, 1.1])
-    with preview:
-        live.place("preview", Gallery(state, experiment, "validation").pick)
-    with loss:
-        live.place("loss")
-    with score:
-        live.place("score")
+    if on_plane:
+        redraw_if_changed(lambda: state.account.workers.can_answer, could_answer)
+        _beside_neurons(state, live, has_surface, is_locked)
+    else:
+        preview, loss, score = st.columns([1, 1.1, 1.1] if source.is_image else [1.3, 1, 1])
+        with preview:
+            live.place("preview", Gallery(state, experiment, "validation").pick)
+        with loss:
+            live.place("loss")
+        with score:
+            live.place("score")
 
     with st.container(horizontal=True, vertical_alignment="center"):
         points = {False: _("Per batch"), True: _("Per epoch")}
@@ -55,11 +69,31 @@ def show(state: UserState, run: Run | None) -> None:
         for column, key in zip(st.columns(2), ("weight", "gradient"), strict=True):
             with column:
                 live.place(key)
-    live.place("units")
+    if on_plane:
+        live.place("score")
 
 
-def _panels(state: UserState, run: Run | None, experiment: Experiment) -> Panels:
+def _beside_neurons(state: UserState, live: Live, has_surface: bool, is_locked: bool) -> None:
+    network, results = st.columns([2.3, 1])
+    with results:
+        live.place("preview")
+        live.place("loss")
+    with network:
+        diagram, surface = st.columns([1, 1.15]) if has_surface else (st.container(), None)
+        with diagram:
+            live.place("neurons", partial(neurons.pick, state, is_locked))
+        if surface:
+            with diagram:
+                st.caption(_("Each place on the right is one line. Click to start from there."))
+                button(_("Race optimizers from its start"), hand_edits.race_optimizers, state)
+            with surface:
+                live.place("surface", partial(loss_surface.start_at, state, state.draft))
+        live.place("neuron")
+
+
+def _panels(state: UserState, runs: list[Run], experiment: Experiment, on_plane: bool) -> Panels:
     options, source = state.options.train, data_set(experiment.data)
+    run, workers = state.run_of_draft, state.account.workers  # setting a weight can begin one
     look = options.by_epoch, options.log_scale, experiment.training.schedule
     metric = source.task.metric
     if run:
@@ -84,11 +118,16 @@ def _panels(state: UserState, run: Run | None, experiment: Experiment) -> Panels
         panels["gradient"] = chart(curves.layer_sizes("gradient", titles), alt, view)
 
     model = run.model if run else None
-    if source.can_be_plotted and source.is_here and model:
-        both = model_previews.boundary_and_units(state.account.workers, model)
-        panels["preview"], panels["units"] = both
-    elif source.can_be_plotted and source.is_here:
-        panels["preview"], panels["units"] = model_previews.points(experiment), ""
+    if on_plane:
+        panels["loss"]["figure"]["layout"]["height"] = 215  # type: ignore[index]
+        if not (model or workers.can_answer):
+            return panels | {
+                "preview": model_previews.points(experiment),
+                "neurons": _("Waiting for Keras to start"),
+            }
+        panels |= neurons.panels(state, model := neurons.model_on_show(state))
+        if is_line(model.architecture):
+            panels["surface"] = loss_surface.of_line(workers, model, runs or [*filter(None, [run])])
     elif run and model:
         panels["preview"] = _preview(state, run, model)
     else:
@@ -99,7 +138,8 @@ def _panels(state: UserState, run: Run | None, experiment: Experiment) -> Panels
 def _status(state: UserState, run: Run | None) -> Markup:
     if run is None:
         return html.status([markup("Press <b>Train</b> to watch this network learn.")], 0)
-    facts = [html.strong(run.status.label), *_facts(state, run)]
+    facts: list[Text] = [html.strong(run.status.label), *_facts(state, run)]
+    facts += [_("weights set by hand")] * bool(run.edited_at)
     notes = state.account.runs.save_problem(run), run.note or hint_for(run)
     hints = (pictures.hint(note) for note in notes if note)
     share = run.step / run.phase.end if run.features_done == 1 else run.features_done

@@ -2,6 +2,7 @@
 
 from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 from markupsafe import Markup
@@ -18,24 +19,34 @@ from playground.figures import pictures
 from playground.locale import _
 from playground.runs.run import name_for
 from playground.ui.state import draft
+from playground.ui.state.options import Control
+from playground.ui.state.session import Session
 from playground.ui.state.user_state import UserState
 from playground.ui.widgets import components
 from playground.ui.widgets.binding import Binding, option
-from playground.ui.widgets.controls import control, radio, select, uploader
+from playground.ui.widgets.controls import button, control, multiselect, radio, select, uploader
 from playground.ui.widgets.dataset_picker import dataset_picker
 from playground.ui.widgets.settings import setting
 from playground.workers import rpc
 
 
-def show(state: UserState) -> None:
-    _recipe(state)
-    dataset_picker(state)
-    left, right = st.columns(2)
-    with left:
-        _settings(state, "training", "learning_rate", "batch_size")
-    with right:
-        _settings(state, "training", "optimizer", "epochs")
+def show(session: Session) -> None:
+    state, hidden = session.state, session.hidden
+    if Control.RECIPE not in hidden:
+        _recipe(state)
+    if Control.DATA not in hidden:
+        dataset_picker(state)
+    pairs = ("learning_rate", "batch_size"), ("optimizer", "epochs")
+    for column, names in zip(st.columns(2), pairs, strict=True):
+        with column:
+            _settings(state, "training", *(name for name in names if name not in hidden))
+    if hidden:
+        button(_("Show all controls"), setattr, session, "hidden", (), type="tertiary")
+    if Control.MORE not in hidden:
+        _more(state)
 
+
+def _more(state: UserState) -> None:
     sections = {
         _training: _("More about training"),
         _regularisation: _("Against overfitting"),
@@ -152,6 +163,12 @@ def _files(state: UserState) -> None:
         draft.replace(state, serialization.from_toml(file.getvalue()))
 
     st.caption(_("This page's address holds the whole experiment. Copy it to share it."))
+    binding = option(state.options.train, "to_hide")
+    if hidden := multiselect(
+        _("Hide, in a link for a lesson"), binding, Control.labels(), placeholder=_("Nothing")
+    ):
+        query = urlencode({"hide": ",".join(hidden)} | serialization.to_query(state.draft))
+        st.code(f"{st.context.url or ''}?{query}", language=None)
     name, text = f"{file_stem(name_for(state.draft))}.toml", serialization.to_toml(state.draft)
     components.download_link(_("Save as TOML"), "toml", name, text.encode)
     look = {"type": "toml", "max_upload_size": 1}
