@@ -18,16 +18,20 @@ DECADES = 7  # from the strongest colour to none
 
 
 def at_outputs(backward: Backward) -> dict[str, tuple[np.ndarray, str]]:
-    """For the first sample, by stage: strengths on one logarithmic scale, and a caption."""
+    """For the first sample, by stage: colours' strengths, and a caption.
+
+    Within a layer they are in proportion. Between layers the scale is logarithmic.
+    """
     top = max(
         pictures.limit_of(each.back[0]) if each.back[0].any() else 1e-30 for each in backward.traces
     )
     result = {}
     for stage, trace in zip(backward.model.architecture.stages, backward.traces, strict=True):
         back = trace.back[0].astype(float).reshape(stage.output_shape)
-        strength = (1 + np.log10(np.abs(back) / top + 1e-30) / DECADES).clip(0)
+        limit = pictures.limit_of(back)
+        strength = max(1 + math.log10(limit / top) / DECADES, 0)
         size = significant(float(np.sqrt(np.mean(back**2))), 2)
-        result[stage.name] = np.sign(back) * strength, _("Gradient: typically {size}", size=size)
+        result[stage.name] = back / limit * strength, _("Gradient: typically {size}", size=size)
     return result
 
 

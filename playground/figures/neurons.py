@@ -15,8 +15,9 @@ from playground.figures.weights import unit_name
 from playground.formatting import significant
 from playground.locale import Text, _
 from playground.model.model import Model, Weights
+from playground.model.surface import is_line
 
-WIDTH, HEIGHT = 640, 350
+WIDTH, NARROW, HEIGHT = 640, 320, 350
 CURVE = "M{:.0f} {:.0f}C{:.0f} {:.0f} {:.0f} {:.0f} {:.0f} {:.0f}"
 MOST_UNITS, LARGEST_SIDE = 16, 44
 FURTHER_INPUTS = "product:1:1", "product:2:2", "product:1:2", "sin:1", "sin:2"
@@ -50,7 +51,8 @@ def diagram(
 ) -> Markup:
     """`outputs` are for the plane's grid. A click reports an input's term, or "stage:unit:row"."""
     stages = model.architecture.stages
-    across = np.linspace(100, WIDTH - 40, len(stages) + 1).tolist()
+    width = NARROW if is_line(model.architecture) else WIDTH  # which leaves room for its surface
+    across = np.linspace(100, width - 40, len(stages) + 1).tolist()
     inputs, sources = _inputs(plane, model, across[0], is_editable)
     columns, lines, left = [inputs], [], inputs.x + inputs.side / 2
     for stage, x in zip(stages, across[1:], strict=True):
@@ -72,14 +74,14 @@ def diagram(
         for (row, unit), weight in np.ndenumerate(kernel[: len(sources), :MOST_UNITS]):
             start, end, middle = sources[row], heights[unit], (left + x - side / 2) / 2
             moves = CURVE.format(left, start, middle, start, middle, end, x - side / 2, end)
-            width = round(0.5 + 4.5 * np.tanh(abs(weight) / 4), 1)
+            thickness = round(0.5 + 4.5 * np.tanh(abs(weight) / 4), 1)
             pick, is_chosen = f"{stage.name}:{unit}:{row}", chosen == (stage.name, unit, row)
-            lines.append((moves, _colour(weight), width, pick, is_chosen))
+            lines.append((moves, _colour(weight), thickness, pick, is_chosen))
         columns.append(Column(x, side, neurons))
         sources, left = heights, x + side / 2
     headers = [
         (
-            x / WIDTH,
+            x / width,
             stage.layer.summary(),
             _remark(stage),
             is_editable and stage.layer.kind == "dense",
@@ -87,7 +89,7 @@ def diagram(
         for stage, x in zip(stages[:-1], across[1:], strict=False)
     ]
     output = model.task.activation or _remark(stages[-1])
-    return macros("neurons").diagram(WIDTH, HEIGHT, headers, output, columns, lines)
+    return macros("neurons").diagram(width, HEIGHT, headers, output, columns, lines)
 
 
 def weight_control(

@@ -46,6 +46,11 @@ def overview(
 ) -> Markup:
     """Every map and unit, each a button that reports "stage:number". A backbone shows as given."""
     rows, template, task = [], macros("inside"), model.task
+    if gradients:
+        text = _(
+            "On the right, the loss's gradient. A layer is a seventh paler for each factor of ten."
+        )
+        rows.append(template.note(text))
     for stage in model.architecture.stages:
         maps = response_maps(outputs[stage.name][0])
         marks = dict.fromkeys(np.flatnonzero(dead[stage.name]).tolist(), "dead")
@@ -56,7 +61,7 @@ def overview(
         if len(stage.output_shape) == 3:
             side = 48 if len(maps) <= 64 else 36
         else:
-            side = 28 if len(maps) <= 32 else 16 if len(maps) <= 256 else 10
+            side = 28 if len(maps) <= 32 and not gradients else 16 if len(maps) <= 256 else 10
         if stage.layer.comes_first:
             body = backbone
         elif isinstance(stage.layer, Dropout):

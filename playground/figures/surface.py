@@ -56,10 +56,11 @@ def surface(
         drawn += template.path(line, dots, *places[-1].tolist(), colours.nth(number))
         key.append((path.label, colours.nth(number)))
     scale = _(
-        "Loss from {low} where it is clearest to {high} where it is greyest",
+        "Loss from {low} (clear) to {high} (grey).",
         low=significant(lowest),
         high=significant(highest),
     )
+    scale += " " + _("Click to start from there.") * is_clickable
     corners = low.tolist(), high.tolist()
     alt = _("The loss surface, and the path that training took")
     figure = template.figure(key, axes, *corners, url, drawn, "data-place" * is_clickable, alt)

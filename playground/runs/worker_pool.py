@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from playground.data.sizing import architecture_of
+from playground.experiment import Experiment
 from playground.experiment.recipes import DEFAULT, recipes
 from playground.limits import in_classroom
 from playground.locale import Message
@@ -85,6 +87,11 @@ class WorkerPool:
     def call_trainer(self, task: Callable[..., T], *arguments: Any) -> T:
         with self._bulk_lock:  # one at a time, so that slices get in between
             return next(self._next_trainer).submit(task, *arguments).result()
+
+    def expect_questions(self, experiment: Experiment) -> None:
+        """A backbone takes seconds to build, which can be over before anyone asks."""
+        if architecture_of(experiment).pretrained:
+            self.predictor.submit(rpc.warm_up, experiment)
 
     def close(self) -> None:
         self.scheduler.close()

@@ -40,7 +40,7 @@ ON_THE_TRAIN_PAGE = """() => {
     ids: row.innerHTML.match(/(?<=st-key-(pause|resume|stop)-)[0-9a-f]{8}/g) ?? [],
     has_steering: /Pause|Resume|Stop/.test(row.innerText),
     title: row.querySelector(".st-key-run-picker input").value,
-    cards: document.querySelectorAll("[data-panel=diagram] button").length,
+    cards: document.querySelectorAll("[data-panel=diagram] button, .np-headers button").length,
     query: location.search.slice(1),
   };
 }"""
@@ -126,7 +126,7 @@ class Walk:
 
     def edit_layer(self):
         if self.rng.random() < 0.6:
-            return self._click_any('[data-panel="diagram"] button')
+            return self._click_any('[data-panel="diagram"] button, .np-headers button')
         return self._pick_from(self.page.get_by_role("button", name="Add a layer"), "menuitem")
 
     def choose(self):

@@ -27,8 +27,8 @@ CURVE: dict[str, Any] = {
     "is_standardised": False,
 }
 GATE: dict[str, Any] = {
-    "task": Regression(("output",), output_activation="sigmoid"),
-    "label": "output",
+    "task": Regression(("gate",), output_activation="sigmoid"),
+    "label": "gate",
     "is_standardised": False,
 }
 

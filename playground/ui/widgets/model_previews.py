@@ -13,6 +13,7 @@ from playground.figures.plane import Plane, plane_for
 from playground.figures.weights import as_maps
 from playground.locale import _
 from playground.model.model import Model
+from playground.model.surface import is_line
 from playground.runs.run import Run
 from playground.runs.worker_pool import WorkerPool
 from playground.ui.widgets.components import html
@@ -46,7 +47,7 @@ def units(workers: WorkerPool, model: Model, stage: str, unit: int) -> Markup:
     figure = neurons.diagram(
         plane, model, outputs, neurons.Chosen(stage, unit, -1), is_editable=False
     )
-    return html.narrow(figure, 700)
+    return html.narrow(figure, 350 if is_line(model.architecture) else 700)
 
 
 def first_weights(model: Model, most_filters: int = 24) -> Markup:

@@ -113,8 +113,8 @@ class GradientView:
             )
         if self.options.gradient_of is GradientOf.SAMPLE:
             return ""
-        if run.ending or run.is_over or self.step is not None:
-            return _("Only the latest moment of an unfinished run has a next batch.")
+        if run.ending or run.is_over:
+            return _("Only an unfinished run has a next batch.")
         if not run.latest().data_set.is_here:
             return _("Its data is not on this computer. Add it on the Data page.")
         if run.latest().architecture.outputs * run.experiment.training.batch_size > MOST_OUTPUTS:

@@ -11,7 +11,7 @@ from playground.figures import weights
 from playground.locale import Text, _
 from playground.model.model import Model
 from playground.ui.state import picture
-from playground.ui.state.options import InputSource, InsideView, Page
+from playground.ui.state.options import GradientOf, InputSource, InsideView, Page
 from playground.ui.state.session import Session
 from playground.ui.state.user_state import Sample, UserState
 from playground.ui.views.inside.gradient import GradientView, controls
@@ -44,7 +44,11 @@ def show(session: Session) -> None:
     if sample is None:
         return
     with right:
-        step = step_slider(state, run)
+        options = state.options.inside
+        is_next_step = (
+            options.view is InsideView.GRADIENT and options.gradient_of is GradientOf.BATCH
+        )
+        step = None if is_next_step else step_slider(state, run)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             stage, unit = _choose_unit(state, model)
         with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -38,6 +38,8 @@ def show(session: Session) -> None:
                 button(label, draft.use_recipe, state, SMALL_PHOTOS)
         if run is None:
             _other_run(state)
+        elif run.is_over and is_ready(experiment):
+            state.account.workers.expect_questions(experiment)
     progress.show(state, run, on_plane, is_locked)
 
 

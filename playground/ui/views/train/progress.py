@@ -84,7 +84,6 @@ def _beside_neurons(state: UserState, live: Live, has_surface: bool, is_locked: 
             live.place("neurons", partial(neurons.pick, state, is_locked))
         if surface:
             with diagram:
-                st.caption(_("Each place on the right is one line. Click to start from there."))
                 button(_("Race optimizers from its start"), hand_edits.race_optimizers, state)
             with surface:
                 live.place("surface", partial(loss_surface.start_at, state, state.draft))
