@@ -34,6 +34,16 @@ EVERY_KIND = [
 ]
 
 
+TRANSFORMER = [{"kind": "patches", "size": 4, "width": 16}, {"kind": "attention"}]
+DECODER = [
+    {"kind": "dense", "units": 32},
+    {"kind": "dense", "units": 2, "activation": "none"},
+    {"kind": "dense", "units": 64},
+    {"kind": "reshape", "side": 4},
+    {"kind": "upsample"},
+]
+
+
 def accuracy(samples, probabilities):
     return float(np.mean(probabilities.argmax(axis=1) == samples.labels))
 
@@ -63,6 +73,20 @@ FOR_EXPORT = {
             {"kind": "crop", "height": 7, "width": 5},
             {"kind": "dense", "activation": "leaky_relu", "slope": 0.05},
             {"kind": "unit_length"},
+        ]
+    ),
+    "blocks": small(
+        [
+            {"kind": "patches", "size": 2, "width": 8},
+            {"kind": "attention", "heads": 2, "hidden": 6},
+            {"kind": "residual"},
+            {"kind": "dense", "units": 8},
+            {"kind": "reshape", "side": 2},
+            {"kind": "upsample"},
+            {"kind": "layer_norm"},
+            {"kind": "skip", "activation": "tanh"},
+            {"kind": "dense", "units": 12},
+            {"kind": "residual"},
         ]
     ),
     "points": small(data={"name": "tumours"}),

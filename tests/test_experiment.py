@@ -12,7 +12,7 @@ from playground.data import sizing
 from playground.errors import PlaygroundError
 from playground.experiment import Augmentation, Data, Experiment, Training, serialization
 from playground.experiment.architecture import LayerError
-from playground.experiment.layers import LAYER_KINDS
+from playground.experiment.layer_kinds import LAYER_KINDS
 from playground.experiment.recipes import recipes
 from playground.experiment.settings import Usual
 from tests.support import experiments, small

@@ -32,13 +32,13 @@ def hint_for(run: Run) -> Message | None:
 def _batch_of_one(run: Run) -> Message | None:
     if run.experiment.training.batch_size > 1:
         return None
-    for number, stage in enumerate(architecture_of(run.experiment).stages, start=1):
+    for stage in architecture_of(run.experiment).stages:
         # On maps, it still has each channel's many pixels to average over.
         if isinstance(stage.layer, BatchNorm) and math.prod(stage.input_shape[:-1]) == 1:
             return Message(
                 "Batch of one. Layer {number} subtracts the batch's mean, which for a single "
                 "sample leaves nothing. Try a batch size of 32.",
-                number=number,
+                number=stage.index + 1,
             )
     return None
 
@@ -100,7 +100,7 @@ def _dead_units(run: Run) -> Message | None:
     return Message(
         "Dead units. In layer {number}, {share:.0%} of the units give zero for every sample "
         "checked, so they no longer learn. Start again with a learning rate of {rate}.",
-        number=name.removeprefix("layer"),
+        number=name.removeprefix("layer").partition("_")[0],
         share=shares[name],
         rate=_smaller_rate(run),
     )

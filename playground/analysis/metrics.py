@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from playground.data.samples import Samples
-from playground.experiment.task import Classification, Regression, Task
+from playground.experiment.task import Classification, Reconstruction, Regression, Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,11 @@ class Predictions:
 
     @staticmethod
     def of(task: Task, split: str, samples: Samples, outputs: np.ndarray) -> "Predictions":
-        kind = {Classification: ClassPredictions, Regression: ValuePredictions}[type(task)]
+        kind = {
+            Classification: ClassPredictions,
+            Regression: ValuePredictions,
+            Reconstruction: PicturePredictions,
+        }[type(task)]
         return kind(task, split, samples, outputs)
 
     @cached_property
@@ -28,7 +32,7 @@ class Predictions:
 
     @property
     def score(self) -> float:
-        return self.task.score(self.outputs, self.samples.labels)
+        return self.task.score(self.outputs, self.task.targets(self.samples))
 
     @property
     def errors(self) -> np.ndarray:
@@ -64,6 +68,17 @@ class ValuePredictions(Predictions):
 
     def measures(self) -> dict[str, Any]:
         return {"rmse": self.score, "mae": self.mae, "r2": self.r2}
+
+
+class PicturePredictions(ValuePredictions):
+    task: Reconstruction
+
+    @cached_property
+    def errors(self) -> np.ndarray:
+        return self.task.errors(self.outputs, self.task.targets(self.samples))
+
+    def measures(self) -> dict[str, Any]:
+        return {"rmse": self.score}
 
 
 class ClassPredictions(Predictions):

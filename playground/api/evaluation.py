@@ -48,7 +48,7 @@ def evaluate(model: Model, source: DataSource | None, **options: Any) -> Evaluat
         samples = _own(model, source, options)
     outputs = worker.call(rpc.predict, model, samples.inputs)
     is_known = model.data_set.is_here
-    baseline = baseline_of(model.experiment).score(samples.labels) if is_known else None
+    baseline = baseline_of(model.experiment).score(samples) if is_known else None
     measures = Predictions.of(model.task, "test", samples, outputs).measures()
     return Evaluation(len(samples), baseline, **measures)
 
@@ -62,7 +62,11 @@ def check_source(source: DataSource) -> None:
 
 def _test_split(model: Model, name: str) -> Samples:
     # Generated data is scored with the noise that the model learned from.
-    settings = model.experiment.data if model.experiment.data.name == name else Data(name=name)
+    settings = (
+        model.experiment.data
+        if model.experiment.data.name == name
+        else Data(name=name, target=model.experiment.data.target)
+    )
     own, other = model.data_set, data_set(settings)
     if (own.shape, own.task, own.features) != (other.shape, other.task, other.features):
         raise PlaygroundError(
@@ -105,7 +109,7 @@ def _like(own: DataSet, source: DataSource) -> dict[str, Any]:
     """The options that read data as the model's own was read."""
     if own.is_image:
         look = {"size": own.shape[0], "colour": own.shape[-1] == 3, "ink": own.kind == "ink"}
-        return look | {"task": own.task.name}
+        return look | {"task": own.task.labelling.name}
     has_label = own.label and not isinstance(source, tuple | list)
     return {
         "features": own.feature_names,

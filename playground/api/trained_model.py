@@ -1,5 +1,6 @@
 """A model, as the API hands it out."""
 
+import math
 import os
 import tempfile
 from copy import copy
@@ -58,11 +59,11 @@ class TrainedModel:
         return self._model.experiment
 
     def predict(self, x: Any) -> np.ndarray:
-        """From raw values, each sample's value, or its probabilities in the order of `classes`."""
+        """From raw values: each sample's value, picture, or probabilities of the `classes`."""
         inputs = _as_inputs(x, self._model.data_set)
         display.tell(*dict.fromkeys(chain(*remarks(self._model, inputs))))
         outputs = self._outputs(inputs)
-        return outputs if self.classes else outputs[:, 0]
+        return outputs if self.classes else self.task.answers(outputs)
 
     def predict_table(self, table: Any, **options: Any) -> "pd.DataFrame":
         """A file or a DataFrame, with a prediction and any remarks added to each row."""
@@ -123,7 +124,9 @@ class TrainedModel:
 
     def _outputs(self, inputs: np.ndarray) -> np.ndarray:
         if not len(inputs):
-            return np.zeros((0, len(self._model.task.outputs)), np.float32)
+            return np.zeros(
+                (0, math.prod(self._model.architecture.stages[-1].output_shape)), np.float32
+            )
         return processes.predictor().call(rpc.predict, self._model, inputs)
 
     def __repr__(self) -> str:

@@ -45,6 +45,15 @@ def evaluate(
         options.say(
             _("The baseline is {score}.", score=loaded.task.metric.written(result.baseline))
         )
+    if result.rmse is not None and result.mae is None:
+        options.say(
+            _(
+                "RMSE {rmse} on {count:,} samples.",
+                rmse=significant(result.rmse, 4),
+                count=result.count,
+            )
+        )
+        return
     if result.classes is None or result.confusion is None:
         errors = {name: significant(known[name], 4) for name in ("rmse", "mae")}
         options.say(

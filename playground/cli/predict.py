@@ -58,6 +58,8 @@ def _table(
 
 
 def _answer(result: dict[str, Any], task: Task) -> str:
+    if "picture" in result:
+        return _("The answer is a picture. Give --json for its pixels.")
     if "value" in result:
         return task.label_text(result["value"])
     return f"{result['label']} ({max(result['probabilities']):.0%})"
@@ -90,7 +92,7 @@ def _result(file: Path, outputs: np.ndarray, task: Task) -> dict[str, Any]:
     from playground.figures.predictions import label_of, least_sure  # SciPy is slow to import
 
     if not task.classes:
-        return {"file": str(file), **task.as_json(outputs)}
+        return {"file": str(file), **task.as_json(outputs[0])}
     return {
         "file": str(file),
         "label": label_of(outputs, task),

@@ -6,6 +6,7 @@ import numpy as np
 
 from playground.data.caches import cached
 from playground.data.catalog import data_set
+from playground.data.samples import Samples
 from playground.data.splits import split
 from playground.experiment import Data, Experiment
 from playground.experiment.task import Task
@@ -17,8 +18,9 @@ class Baseline(NamedTuple):
     prediction: np.ndarray  # from the training split
     on_split: dict[str, float]
 
-    def score(self, labels: np.ndarray) -> float:
-        return self.task.score(np.tile(self.prediction, (len(labels), 1)), labels)
+    def score(self, samples: Samples) -> float:
+        answers = np.broadcast_to(self.prediction, (len(samples), len(self.prediction)))
+        return self.task.score(answers, self.task.targets(samples))
 
     def remark(self, score: float) -> str:
         """To stand beside a network's score on the same samples."""
@@ -41,6 +43,6 @@ def baseline_score(experiment: Experiment, split: str) -> float | None:
 @cached(256)
 def _baseline(data: Data, seed: int) -> Baseline:
     task, splits = data_set(data).task, split(data, seed)
-    found = Baseline(task, task.baseline(splits.training.labels), {})
-    found.on_split.update({name: found.score(each.labels) for name, each in vars(splits).items()})
+    found = Baseline(task, task.baseline(task.targets(splits.training)), {})
+    found.on_split.update({name: found.score(each) for name, each in vars(splits).items()})
     return found

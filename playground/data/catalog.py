@@ -95,7 +95,7 @@ def data_sets(owner: str = "") -> dict[str, DataSet]:
 def data_set(data: Data) -> DataSet:
     """The data set that these settings ask for."""
     if user_datasets.is_own(data.name):
-        return user_datasets.load(data.name)
+        return user_datasets.load(data.name).with_target(data.target)
     found = DATA_SETS.get(data.name)
     if found is None:
         raise PlaygroundError(
@@ -107,4 +107,4 @@ def data_set(data: Data) -> DataSet:
         found = replace(found, size=data.points)
     if "classes" in found.settings:
         found = replace(found, task=Classification(tuple("ABCDEFGH"[: data.classes])))
-    return found
+    return found.with_target(data.target)

@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -9,7 +9,7 @@ from playground.data.samples import TrainAndTest
 from playground.experiment import Architecture, Data, Experiment
 from playground.experiment.encoding import Encoding, Feature
 from playground.experiment.layers import Shape
-from playground.experiment.task import Task
+from playground.experiment.task import Reconstruction, Task
 from playground.locale import Text
 
 DIGITS = tuple("0123456789")
@@ -41,6 +41,13 @@ class DataSet:
     @property
     def classes(self) -> tuple[str, ...]:
         return self.task.classes
+
+    def with_target(self, target: str) -> "DataSet":
+        """Only pictures can be their own targets."""
+        if target == "labels" or not self.is_image:
+            return self
+        task = Reconstruction((), shape=self.shape, brightest=self.brightest, of_labels=self.task)
+        return replace(self, task=task)
 
     def architecture(self, experiment: Experiment) -> Architecture:
         encoding = _encoding(self.features, experiment.data.inputs) if self.features else None

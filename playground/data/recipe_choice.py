@@ -41,7 +41,10 @@ def on_data(experiment: Experiment, name: str) -> Experiment:
     """The settings stay as far as they can, except in a recipe that fits itself to its data."""
     if is_self_fitting(experiment):
         return _fitted(experiment.name, name)
-    moved, task = experiment.with_settings("data", name=name), data_set(Data(name=name)).task
+    moved, task = (
+        experiment.with_settings("data", name=name),
+        data_set(experiment.data.changed(name=name)).task,
+    )
     if name != experiment.data.name and data_set(moved.data).kind != "points":
         moved = moved.with_settings("data", inputs="")  # they were made of other columns
     with suppress(PlaygroundError):  # a file may name data that is not on this computer

@@ -22,6 +22,8 @@ def suited(experiment: Experiment) -> Experiment:
     }
     if architecture_of(experiment).backbone:  # each picture's features are worked out only once
         changes["augmentation"] = Augmentation()
+    elif data_set(experiment.data).task.picture_shape:  # a warped picture would not be its target
+        changes["augmentation"] = Augmentation(input_noise=experiment.augmentation.input_noise)
     is_same = all(getattr(experiment, name) == value for name, value in changes.items())
     return experiment if is_same else experiment.changed(**changes)
 

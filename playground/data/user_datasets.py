@@ -59,7 +59,8 @@ class Description(BaseModel):
         own = {
             "title": in_english(source.title),
             "features": [each.name if each.is_plain else vars(each) for each in source.features],
-            "task": source.task.name,
+            "task": source.task.labelling.name,
+            "classes": source.task.labelling.classes,
         }
         same = {name: getattr(source, name) for name in cls.model_fields if name not in own}
         return cls.model_validate(same | own)

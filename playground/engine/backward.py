@@ -10,10 +10,11 @@ from playground.data.samples import Samples
 from playground.engine import backend, jit, training
 from playground.engine.backend import Function, Tensor, keras, to_device, to_numpy
 from playground.engine.features import network_inputs
-from playground.engine.network import Tensors, network_for, standardised
+from playground.engine.network import Tensors, network_for, read_by, standardised
 from playground.engine.objectives import objective_for
 from playground.engine.training_pass import seed_dropout
 from playground.experiment import Architecture, Experiment
+from playground.experiment.architecture import INPUT
 from playground.experiment.layers import Dropout
 from playground.model.backward import Backward, NextStep, Trace
 from playground.model.model import Model
@@ -25,14 +26,20 @@ ops = keras.ops
 def of_samples(model: Model, samples: Samples) -> Backward:
     """As the network answers: with no dropout, and batch normalisation's running averages."""
     inputs = to_device(network_inputs(model.experiment, samples.inputs))
-    return _backward(model, inputs, to_device(samples.labels), len(samples), None)
+    return _backward(
+        model,
+        inputs,
+        objective_for(model.task).targets(inputs, to_device(samples.labels)),
+        len(samples),
+        None,
+    )
 
 
 def of_next_step(experiment: Experiment, state: TrainState, phase: Phase, device: str) -> Backward:
     """With the very batch, warps and dropout that the step will have."""
     model, device = Model(experiment, state.weights), backend.nearest(device)
     with backend.on(device):
-        batch = training.next_batch(experiment, state.step, device)
+        batch = training.next_batch(experiment, state.step, state.weights["input/scale"], device)
         draw = _dropout(model.architecture, len(batch.inputs), batch.plan.xla)
         masks = draw(to_device(model.weights), batch.seed)
         backward = _backward(model, batch.inputs, batch.labels, batch.size, masks)
@@ -72,9 +79,12 @@ def _backward(
     }
 
     def mean_loss(at: Tensors) -> tuple[Tensor, tuple[Tensors, Tensors, Tensor]]:
-        values, sums, outputs = given, {}, {}
+        sums, outputs = {}, {INPUT: given}
         with network.using(weights | at):
-            for name, layers in network.layers.items():
+            for stage, (name, layers) in zip(
+                architecture.stages, network.layers.items(), strict=True
+            ):
+                values = read_by(stage, outputs)
                 for layer in layers[:-1] if name in activations else layers:
                     if masks and name in masks:
                         values = values * masks[name]
@@ -91,13 +101,17 @@ def _backward(
     learned = {path: weights[path] for path in network.trainable}
     gradients, (sums, outputs, losses) = jit.gradients(mean_loss, nudges | learned)
 
-    traces = []
-    for name in network.layers:
+    def rows(values: Tensor) -> np.ndarray:
+        return to_numpy(values)[:count].reshape(count, -1)
+
+    traces, flat = [], {name: rows(values) for name, values in outputs.items()}
+    for stage in architecture.stages:
+        name, read = stage.name, [flat[each] for each in stage.reads]
         slopes = _slopes(activations.get(name, ops.copy), sums[name])
-        arrays = to_numpy([given, sums[name], slopes, outputs[name], gradients[name]])
-        traces.append(Trace(*(each[:count].reshape(count, -1) for each in arrays)))
-        if len(traces) > 1:  # the same array, so that it is sent only once
-            traces[-1] = traces[-1]._replace(inputs=traces[-2].outputs)
+        inputs = np.hstack(read) if read[1:] else read[0]
+        traces.append(
+            Trace(inputs, rows(sums[name]), rows(slopes), flat[name], rows(gradients[name]))
+        )
     predictions = objective.prediction(outputs["output"], weights)
     by_sample = (each[:count] for each in to_numpy([predictions, labels, losses]))
     return Backward(

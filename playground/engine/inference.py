@@ -41,6 +41,21 @@ def predict(model: Model, inputs: np.ndarray) -> np.ndarray:
     return np.concatenate([to_numpy(each["prediction"]) for each in _batches(model, inputs)])
 
 
+def encode(model: Model, inputs: np.ndarray) -> np.ndarray:
+    code = model.architecture.code
+    assert code
+    return np.concatenate([to_numpy(each[code.name]) for each in _batches(model, inputs)])
+
+
+def decode(model: Model, codes: np.ndarray) -> np.ndarray:
+    architecture, weights = model.architecture, to_device(model.weights)
+    assert architecture.code
+    outputs = network_for(architecture).outputs_after(
+        weights, architecture.code.name, to_device(codes)
+    )
+    return to_numpy(objective_for(model.task).prediction(outputs["output"], weights))
+
+
 def contributions(
     model: Model, row: np.ndarray, typical: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

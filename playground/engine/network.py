@@ -4,16 +4,34 @@ from functools import lru_cache
 from typing import Any
 
 from playground.engine.backend import Tensor, keras, to_numpy
-from playground.experiment import Architecture
+from playground.experiment import Architecture, Stage
+from playground.experiment.architecture import INPUT
+from playground.experiment.blocks import attend
 from playground.experiment.encoding import Encoding
 from playground.experiment.layers import KerasLayer, UnitLength
 
 Tensors = dict[str, Tensor]
 
 
+class Attend(keras.layers.Layer):  # type: ignore[misc]
+    def __init__(self, heads: int, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.heads, self.built = heads, True
+
+    def call(self, inputs: list[Tensor]) -> Tensor:
+        return attend(inputs[0], inputs[1], inputs[2], self.heads, keras.ops)
+
+
+def read_by(stage: Stage, outputs: Tensors) -> Tensor:
+    """What a stage gets: one tensor, or a list of them."""
+    return [outputs[name] for name in stage.reads] if stage.reads[1:] else outputs[stage.reads[0]]
+
+
 def keras_layers(described: dict[str, KerasLayer], precision: str = "float32") -> list[Any]:
     return [
-        getattr(keras.layers, kind)(**arguments, name=name, dtype=precision)
+        (Attend if kind == "attend" else getattr(keras.layers, kind))(
+            **arguments, name=name, dtype=precision
+        )
         for name, (kind, arguments) in described.items()
     ]
 
@@ -34,10 +52,11 @@ class Network:
             for stage in architecture.stages
         }
         every_layer = [layer for layers in self.layers.values() for layer in layers]
-        shape = (None, *architecture.scaled_shape)
-        for layer in every_layer:
-            layer.build(shape)
-            shape = layer.compute_output_shape(shape)
+        for stage in architecture.stages:
+            shape = (None, *(stage.output_shape if stage.layer.comes_first else stage.input_shape))
+            for layer in self.layers[stage.name][len(stage.reads) > 1 :]:  # a join has no weights
+                layer.build(shape)
+                shape = layer.compute_output_shape(shape)
         self.variables = variables_of(every_layer)
         self.trainable = [path for path, each in self.variables.items() if each.trainable]
         self.seeds = [
@@ -54,11 +73,15 @@ class Network:
 
     def outputs(self, weights: Tensors, inputs: Tensor) -> Tensors:
         """Every stage's output for raw inputs, by name. "output" is before any softmax."""
-        outputs = {}
-        values = standardised(weights, inputs, self.architecture.encoding)
+        given = standardised(weights, inputs, self.architecture.encoding)
+        return self.outputs_after(weights, INPUT, given)
+
+    def outputs_after(self, weights: Tensors, start: str, given: Tensor) -> Tensors:
+        """Those of the stages that follow one, if it gave this."""
+        stages, outputs = self.architecture.stages, {start: given}
         with self.using(weights):
-            for stage in self.architecture.stages:
-                name = stage.name
+            for stage in stages[[INPUT, *self.layers].index(start) :]:
+                name, values = stage.name, read_by(stage, outputs)
                 for layer in self.layers[name]:
                     values = layer(values, training=False)
                 if isinstance(stage.layer, UnitLength):
@@ -68,6 +91,7 @@ class Network:
                 if f"{name}/nudge" in weights:  # a gradient is wanted here
                     values = values + weights[f"{name}/nudge"]
                 outputs[name] = values
+        del outputs[start]
         return outputs
 
     def using(self, weights: Tensors) -> Any:

@@ -1,18 +1,23 @@
 """Each task's arithmetic on the device: its prediction, its loss and its score."""
 
+import math
+
 import numpy as np
 
 from playground.engine import jit
 from playground.engine.backend import Tensor, keras
 from playground.engine.network import Tensors
 from playground.experiment import Training
-from playground.experiment.task import Classification, Regression, Task
+from playground.experiment.task import Classification, Reconstruction, Regression, Task
 
 ops = keras.ops
 
 
 class Objective:
     """`sums` are the output layer's, and `shares` say how much each sample counts."""
+
+    def targets(self, inputs: Tensor, labels: Tensor) -> Tensor:
+        return labels
 
     def prediction(self, sums: Tensor, weights: Tensors) -> Tensor:
         raise NotImplementedError
@@ -56,7 +61,33 @@ class Regressing(Objective):
         return sums[:, 0] - (labels - weights["target/offset"]) / weights["target/scale"]
 
 
-OBJECTIVES = {Classification: Classifying(), Regression: Regressing()}
+class Reconstructing(Objective):
+    """The output layer's sigmoid gives each pixel as a share of the brightest value."""
+
+    def targets(self, inputs: Tensor, labels: Tensor) -> Tensor:
+        return _flat(ops.cast(inputs, "float32"))
+
+    def prediction(self, sums: Tensor, weights: Tensors) -> Tensor:
+        return _flat(sums) * weights["target/scale"]
+
+    def losses(self, sums: Tensor, labels: Tensor, weights: Tensors, training: Training) -> Tensor:
+        size = ops.abs if training.loss == "mean_absolute_error" else ops.square
+        return ops.mean(size(_flat(sums) - labels / weights["target/scale"]), axis=1)
+
+    def score(self, sums: Tensor, labels: Tensor, weights: Tensors, shares: Tensor) -> Tensor:
+        squares = ops.mean(ops.square(self.prediction(sums, weights) - labels), axis=1)
+        return ops.sqrt(ops.sum(squares * shares))
+
+
+def _flat(pictures: Tensor) -> Tensor:
+    return ops.reshape(pictures, (-1, math.prod(pictures.shape[1:])))
+
+
+OBJECTIVES = {
+    Classification: Classifying(),
+    Regression: Regressing(),
+    Reconstruction: Reconstructing(),
+}
 
 
 def objective_for(task: Task) -> Objective:

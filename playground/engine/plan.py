@@ -45,6 +45,7 @@ def plan_for(architecture: Architecture, steps: int, device: str) -> Plan:
         stage
         for stage, following in pairwise(architecture.stages)
         if isinstance(stage.layer, Conv)
+        and architecture.is_chain
         and pools_first(stage, following)
         and stage.multiply_adds / stage.layer.filters <= MOST_PATCH_VALUES
     ]
@@ -56,4 +57,4 @@ def plan_for(architecture: Architecture, steps: int, device: str) -> Plan:
 def pools_first(stage: Stage, following: Stage) -> bool:
     """Whether the following stage is a max pooling that can go before this one's activation."""
     is_max = isinstance(following.layer, Pool) and following.layer.mode == "max"
-    return is_max and stage.activation in RISING
+    return is_max and stage.activation in RISING and not stage.is_tapped

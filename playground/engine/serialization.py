@@ -12,7 +12,8 @@ import numpy as np
 from playground.data import user_datasets
 from playground.engine.backbones.running import as_one_model
 from playground.engine.backend import keras
-from playground.engine.network import keras_layers, variables_of
+from playground.engine.network import Attend, keras_layers, read_by, variables_of
+from playground.experiment.architecture import INPUT
 from playground.experiment.layers import KerasLayer
 from playground.model.keras_storage import FORMAT, NOTES
 from playground.model.model import Model
@@ -31,10 +32,28 @@ def _described(model: Model) -> dict[str, KerasLayer]:
 
 def as_keras(model: Model) -> Any:
     first, *others = keras_layers(_described(model))
-    stack = keras.Sequential([first, *_encoder(model), *others])
+    if model.architecture.is_chain:
+        stack = keras.Sequential([first, *_encoder(model), *others])
+    else:
+        stack = _with_branches(model, first.output, {layer.name: layer for layer in others})
     for path, variable in variables_of(others).items():
         variable.assign(model.weights[path])
     return stack
+
+
+def _with_branches(model: Model, inputs: Any, layers: dict[str, Any]) -> Any:
+    x = inputs
+    for layer in *_encoder(model), layers["standardise"]:
+        x = layer(x)
+    outputs = {INPUT: x}
+    for stage in model.architecture.stages:
+        x = read_by(stage, outputs)
+        for layer in map(layers.__getitem__, stage.in_keras()):
+            x = layer.call(x) if isinstance(layer, Attend) else layer(x)  # as stock operations
+        outputs[stage.name] = x
+    for name in model.task.final_layer(model.weights):
+        x = layers[name](x)
+    return keras.Model(inputs, x)
 
 
 def _encoder(model: Model) -> list[Any]:

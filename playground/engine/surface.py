@@ -43,6 +43,8 @@ def _mean_loss(architecture: Architecture, training: Training) -> Function:
 
     def loss(weights: Tensors, inputs: Tensor, labels: Tensor) -> Tensor:
         sums = network.outputs(weights, inputs)["output"]
-        return keras.ops.mean(objective.losses(sums, labels, weights, training))
+        return keras.ops.mean(
+            objective.losses(sums, objective.targets(inputs, labels), weights, training)
+        )
 
     return jit.compiled(loss, xla=False)

@@ -1,6 +1,6 @@
 """One step of gradient descent, and the compiled program that takes many in a single call."""
 
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from playground.engine import jit
@@ -60,8 +60,8 @@ class TrainStep:
         self.training, self.plan = training, plan
         self.objective = objective_for(architecture.task)
         self.augment = None
-        if warp.warps and len(architecture.scaled_shape) == 3:
-            self.augment = jit.fused(lambda images, seed: augment(images, warp, seed))
+        if (warp.warps or warp.input_noise) and len(architecture.scaled_shape) == 3:
+            self.augment = jit.fused(partial(_augmented, warp))
         self.updater = Updater(self.network, training, plan)
         # An epoch's short last batch would need compiling again, so it is filled up with blanks.
         # But batch normalisation would count the blanks in.
@@ -77,8 +77,9 @@ class TrainStep:
         """Learn from the batch at `index`."""
         batch = Batches(*(jit.take(each, index) for each in batches))
         inputs, labels = jit.take(inputs, batch.rows), jit.take(labels, batch.rows)
+        labels = self.objective.targets(inputs, labels)
         if self.augment:
-            inputs = self.augment(inputs, batch.seeds)
+            inputs = self.augment(inputs, batch.seeds, carry.weights["input/scale"])
 
         def total_loss(trainable: Tensors) -> tuple[Tensor, tuple[Tensor, Tensor, Tensors]]:
             weights = carry.weights | trainable
@@ -120,8 +121,20 @@ class TrainStep:
             for stage in self.network.architecture.stages
             if stage.activation == "relu"
         }
-        losses = self.objective.losses(outputs["output"], labels, weights, self.training)
+        losses = self.objective.losses(
+            outputs["output"], self.objective.targets(inputs, labels), weights, self.training
+        )
         return losses, self.objective.prediction(outputs["output"], weights), peaks
+
+
+def _augmented(settings: Augmentation, images: Tensor, seed: Tensor, scale: Tensor) -> Tensor:
+    images = augment(images, settings, seed) if settings.warps else ops.cast(images, "float32")
+    if not settings.input_noise:
+        return images
+    own_seed = seed + ops.convert_to_tensor([0, 63], "int32")  # the last of the step's
+    return (
+        images + keras.random.normal(images.shape, 0, settings.input_noise, seed=own_seed) / scale
+    )
 
 
 _cached_program = cache(TrainStep)  # bounded by replacing the worker; see recycling.py

@@ -206,12 +206,13 @@ class Batch(NamedTuple):
     plan: Plan
 
 
-def next_batch(experiment: Experiment, step: int, device: str) -> Batch:
+def next_batch(experiment: Experiment, step: int, scale: np.ndarray, device: str) -> Batch:
     program, (pool, pool_rows) = _program(experiment, device), _training_tensors(experiment, device)
     (rows,) = _next_batches(pool_rows, experiment.training, step, step + 1, program.fills_batches)
     inputs, labels = (jit.take(each, to_device(rows.clip(0).astype(np.int32))) for each in pool)
     seed = to_device(_seeds(experiment.training.seed, np.array([step]))[0])
-    inputs = program.augment(inputs, seed) if program.augment else inputs
+    labels = program.objective.targets(inputs, labels)
+    inputs = program.augment(inputs, seed, to_device(scale)) if program.augment else inputs
     return Batch(inputs, labels, int(np.sum(rows >= 0)), seed, program.plan)
 
 
@@ -237,7 +238,8 @@ def _assess(program: TrainStep, weights: Tensors, samples: Samples) -> _Assessme
         stacked = np.stack([part[name] for part in peaks])
         dead_share[name] = float((stacked.reshape(-1, stacked.shape[-1]).max(axis=0) <= 0).mean())
     loss = np.concatenate(losses).mean(dtype=float)
-    metric = program.network.architecture.task.score(predictions, samples.labels)
+    task = program.network.architecture.task
+    metric = task.score(predictions, task.targets(samples))
     return _Assessment(float(loss), metric, predictions, dead_share)
 
 

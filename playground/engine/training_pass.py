@@ -1,14 +1,16 @@
 """A network's layers as training runs them: rearranged where that is the same for less work."""
 
+from collections.abc import Sequence
 from functools import partial
 from itertools import groupby, pairwise
 from typing import Any
 
 from playground.engine.backend import USES_JAX, Function, Tensor, keras
-from playground.engine.network import Network, Tensors, standardised
+from playground.engine.network import Network, Tensors, read_by, standardised
 from playground.engine.plan import Plan, pools_first
 from playground.experiment import Stage
-from playground.experiment.layers import BatchNorm, Conv, Pool
+from playground.experiment.architecture import INPUT
+from playground.experiment.layers import BatchNorm, Conv, Dropout, Pool
 
 if not USES_JAX:
     from playground.engine.kernels import native
@@ -63,12 +65,35 @@ def _operations(network: Network, plan: Plan, weights: Tensors) -> list[Function
         pooling += own[1:]  # the bias and the activation
         del own[1:]
 
+    if not network.architecture.is_chain:
+        return _with_branches(stages, order, plan.parts)
     operations: list[Function] = []
     for has_parts, group in groupby(stages, lambda stage: isinstance(stage.layer, Conv | Pool)):
         in_a_row = [operation for stage in group for operation in order[stage.name]]
         shared_out = has_parts and plan.parts > 1
         operations += [partial(native.in_parts, in_a_row, plan.parts)] if shared_out else in_a_row
     return operations
+
+
+def _with_branches(
+    stages: Sequence[Stage], order: dict[str, list[Function]], parts: int
+) -> list[Function]:
+    """Outputs that are read further on are kept as they pass."""
+    kept: Tensors = {}
+
+    def keep(name: str, values: Tensor) -> Tensor:
+        kept[name] = values
+        return values
+
+    # Where the samples have nothing to do with each other, the batch is shared out only once.
+    is_separable = parts > 1 and not any(isinstance(s.layer, BatchNorm | Dropout) for s in stages)
+    operations: list[Function] = [partial(keep, INPUT)]
+    for stage in stages:
+        own = order[stage.name]
+        if parts > 1 and not is_separable and isinstance(stage.layer, Conv | Pool) and own:
+            own = [partial(native.in_parts, own, parts)]
+        operations += [lambda _, stage=stage: read_by(stage, kept), *own, partial(keep, stage.name)]
+    return [partial(native.in_parts, operations, parts)] if is_separable else operations
 
 
 def _natively(stage: Stage, layer: Any, weights: Tensors) -> list[Function]:

@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from playground.errors import PlaygroundError
 from playground.experiment.encoding import Encoding
-from playground.experiment.layers import Backbone, Dense, KerasLayer, Layer, Shape
+from playground.experiment.layers import BLOCK_INPUT, Backbone, Dense, KerasLayer, Layer, Shape
 from playground.experiment.task import Task
 from playground.limits import limits
-from playground.locale import _
+from playground.locale import Text, _
 
 # Training keeps three float32 numbers an output: before and after the activation, and a gradient.
 BYTES_PER_OUTPUT = 12
+INPUT = "input"  # in a stage's `reads`
 
 
 class LayerError(PlaygroundError):
@@ -33,6 +36,10 @@ class Stage:
     input_shape: Shape
     output_shape: Shape
     receptive_field: int | None  # the side of the input square behind one output; None for all
+    index: int = 0  # of the layer or block that it belongs to
+    reads: tuple[str, ...] = (INPUT,)  # the stages whose outputs it gets, all of one shape
+    label: Text = ""  # within its block
+    is_tapped: bool = False  # whether any stage but the next reads it
 
     @property
     def activation(self) -> str:
@@ -68,7 +75,9 @@ class Stage:
         if self.name == "output":
             return _("Output")
         return _(
-            "{number}. {layer}", number=self.name.removeprefix("layer"), layer=self.layer.summary()
+            "{number}. {layer}",
+            number=self.index + 1,
+            layer=str(self.label).capitalize() or self.layer.summary(),
         )
 
 
@@ -100,49 +109,88 @@ class Architecture:
 
     def walk(self) -> Iterator[Stage]:
         """Each stage in turn, the output layer last. Raises LayerError at one that cannot be."""
-        output = Dense(units=len(self.task.outputs), activation=self.task.output_activation)
-        shape, parameters = self.input_shape, 0
+        shape, parameters, previous = self.input_shape, 0, INPUT
         field: int | None = 1 if len(shape) == 3 else None
         spacing = 1  # input pixels between neighbouring outputs
-        for index, layer in enumerate((*self.layers, output)):
-            if layer.needs_maps and len(shape) != 3:
-                raise LayerError(
-                    "Layer {number}: it works on images, but gets a row of {length} numbers: "
-                    "remove it, or move it to where the data is still an image.",
-                    index=index,
-                    length=shape[0],
-                )
-            if layer.comes_first and index:
-                raise LayerError(
-                    "Layer {number}: it must get the picture itself. Move it to the start.",
-                    index=index,
-                )
+        inputs: list[tuple[str, Shape]] = []  # of each layer so far
+        for index, own in enumerate((*self.layers, None)):
+            layer, name = (
+                (own, f"layer{index + 1}") if own else (self.task.output_layer(shape), "output")
+            )
+            inputs.append((previous, shape))
             try:
-                output_shape = layer.output_shape(shape)
+                self._check_place(layer, inputs)
+                names = {BLOCK_INPUT: previous}
+                for part in layer.parts(shape):
+                    reads = tuple(names[each] for each in part.reads) or (previous,)
+                    reads = (inputs[index - layer.skipped][0], *reads) if layer.skipped else reads
+                    if field and (window := part.layer.window()):
+                        field, spacing = field + (window[0] - 1) * spacing, spacing * window[1]
+                    else:
+                        field = None
+                    previous = names[part.name] = f"{name}_{part.name}" if part.name else name
+                    shapes = shape, part.layer.output_shape(shape)
+                    _check_size(parameters := parameters + part.layer.parameters(shape))
+                    yield Stage(previous, part.layer, *shapes, field, index, reads, part.label)
+                    shape = shapes[1]
             except PlaygroundError as error:
                 raise LayerError(
                     "Layer {number}: {reason}", index=index, reason=error.message
                 ) from None
-            parameters += layer.parameters(shape)
-            if parameters > limits().parameters:
-                raise LayerError(
-                    "Layer {number}: it brings the network to {parameters:,} parameters, and the "
-                    "limit is {limit:,}: use fewer units or filters, or pool before it.",
-                    index=index,
-                    parameters=parameters,
-                    limit=limits().parameters,
-                )
-            if field and (window := layer.window()):
-                field, spacing = field + (window[0] - 1) * spacing, spacing * window[1]
-            else:
-                field = None
-            name = "output" if layer is output else f"layer{index + 1}"
-            yield Stage(name, layer, shape, output_shape, field)
-            shape = output_shape
+
+    def _check_place(self, layer: Layer, inputs: list[tuple[str, Shape]]) -> None:
+        shape = inputs[-1][1]
+        if layer.needs_maps and len(shape) != 3:
+            raise PlaygroundError(
+                "it works on images, but gets a row of {length} numbers: "
+                "remove it, or move it to where the data is still an image.",
+                length=shape[0],
+            )
+        if layer.comes_first and inputs[1:]:
+            raise PlaygroundError("it must get the picture itself. Move it to the start.")
+        if layer.comes_first and self.task.picture_shape:
+            raise PlaygroundError("an autoencoder cannot begin with a backbone. Remove it.")
+        if layer.skipped >= len(inputs):
+            raise PlaygroundError("there are not so many layers before it: skip over fewer.")
+        if (earlier := inputs[-1 - layer.skipped][1]) != shape:
+            raise PlaygroundError(
+                "it cannot add {earlier} to {shape}: skip over layers that keep the shape.",
+                earlier="×".join(map(str, earlier)),
+                shape="×".join(map(str, shape)),
+            )
+
+    def input_shapes(self) -> list[Shape]:
+        """Of each layer and the output layer, as far as they can be worked out."""
+        shapes = {0: self.input_shape}
+        with suppress(LayerError):
+            for stage in self.walk():
+                shapes[stage.index + 1] = stage.output_shape
+        return [*shapes.values()]
 
     @cached_property
     def stages(self) -> tuple[Stage, ...]:
-        return tuple(self.walk())
+        stages = tuple(self.walk())
+        tapped = {name for each in stages if each.reads[1:] for name in each.reads}
+        tapped |= {b.reads[0] for a, b in pairwise(stages) if b.reads[0] != a.name}
+        return tuple(
+            replace(each, is_tapped=True) if each.name in tapped else each for each in stages
+        )
+
+    @property
+    def is_chain(self) -> bool:
+        """Whether each stage reads just the one before it."""
+        return all(len(each.reads) == 1 for each in self.stages)
+
+    @property
+    def code(self) -> Stage | None:
+        """In an autoencoder, the last stage of two numbers that all else follows from."""
+        found, later_reads = None, set[str]()
+        for number, stage in reversed([*enumerate(self.stages)]):
+            earlier = {INPUT, *(each.name for each in self.stages[:number])}
+            if stage.output_shape == (2,) and not later_reads & earlier:
+                found = found or stage
+            later_reads |= {*stage.reads}
+        return found if self.task.picture_shape else None
 
     @property
     def parameters(self) -> int:
@@ -155,7 +203,9 @@ class Architecture:
     @property
     def outputs(self) -> int:
         """Of all the layers, for one sample."""
-        return sum(math.prod(stage.output_shape) for stage in self.stages)
+        return sum(
+            math.prod(s.output_shape) + s.layer.values_within(s.input_shape) for s in self.stages
+        )
 
     @property
     def bytes_per_sample(self) -> int:
@@ -170,7 +220,7 @@ class Architecture:
                 "Layer {number}: a batch of {batch:,} needs {needed:,.0f} MB for the layers' "
                 "outputs, and the limit is {limit:,.0f} MB: use a smaller batch, or fewer "
                 "filters here.",
-                index=sizes.index(max(sizes)),
+                index=self.stages[sizes.index(max(sizes))].index,
                 batch=batch_size,
                 needed=needed / 1e6,
                 limit=limits().batch_bytes / 1e6,
@@ -180,7 +230,7 @@ class Architecture:
             raise LayerError(
                 "Layer {number}: one sample takes {work:,.1f} million multiply-adds, and the "
                 "limit in a class is {limit:,.0f} million: use fewer filters, or pool sooner.",
-                index=costs.index(max(costs)),
+                index=self.stages[costs.index(max(costs))].index,
                 work=sum(costs) / 1e6,
                 limit=limits().sample_multiply_adds / 1e6,
             )
@@ -188,7 +238,17 @@ class Architecture:
             raise LayerError(
                 "Layer {number}: one batch takes {work:,.1f} million multiply-adds, and the "
                 "limit in a class is {limit:,.0f} million: use a smaller batch.",
-                index=costs.index(max(costs)),
+                index=self.stages[costs.index(max(costs))].index,
                 work=sum(costs) * batch_size / 1e6,
                 limit=limits().batch_multiply_adds / 1e6,
             )
+
+
+def _check_size(parameters: int) -> None:
+    if parameters > limits().parameters:
+        raise PlaygroundError(
+            "it brings the network to {parameters:,} parameters, and the limit is {limit:,}: "
+            "use fewer units or filters, or pool before it.",
+            parameters=parameters,
+            limit=limits().parameters,
+        )

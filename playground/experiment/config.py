@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from playground.experiment.layers import AnyLayer
+from playground.experiment.layer_kinds import AnyLayer
 from playground.experiment.optimizers import OPTIMIZERS
 from playground.experiment.schedules import SCHEDULES
 from playground.experiment.settings import OneOf, Settings, Usual, printable
@@ -77,6 +77,13 @@ class Data(Settings):
         title=N_("Further inputs"),
         description=N_("Worked out from the columns, such as a logarithm."),
     )
+    target: Annotated[
+        str, OneOf({"labels": Message("The labels"), "inputs": Message("The picture itself")})
+    ] = Field(
+        "labels",
+        title=N_("Learn to give"),
+        description=N_("A network that gives the picture itself is an autoencoder."),
+    )
 
 
 class Augmentation(Settings):
@@ -114,6 +121,15 @@ class Augmentation(Settings):
         le=100_000,
         title=N_("Generated digits"),
         description=N_("Add this many made-up digits in regional forms, such as the crossed 7."),
+    )
+    input_noise: Annotated[float, Usual((0, 0.2, 0.5, 0.8, 1))] = Field(
+        0,
+        ge=0,
+        le=1,
+        title=N_("Input noise"),
+        description=N_(
+            "Added to each pixel, in standard deviations. An autoencoder learns to remove it."
+        ),
     )
 
     @property

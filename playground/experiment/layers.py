@@ -1,9 +1,7 @@
 """The kinds of layer. Each knows its own arithmetic, and which Keras layer it stands for."""
 
 import math
-from functools import reduce
-from operator import or_
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -49,6 +47,18 @@ PoolMode = Annotated[
 ]
 
 
+BLOCK_INPUT = ""
+
+
+class Part(NamedTuple):
+    """One layer of a block."""
+
+    name: str
+    layer: "Layer"
+    label: Text = ""
+    reads: tuple[str, ...] = ()  # other parts, or BLOCK_INPUT; by default the one before it
+
+
 class Layer(Settings):
     """By default a layer keeps its input's shape and learns nothing."""
 
@@ -57,6 +67,7 @@ class Layer(Settings):
     backward_rule: ClassVar[Text] = ""  # what it does to a gradient, if it has no kernel
     needs_maps: ClassVar[bool] = False
     comes_first: ClassVar[bool] = False
+    is_part: ClassVar[bool] = False  # found only within blocks
     kind: str  # its name in links and files
 
     @property
@@ -66,8 +77,21 @@ class Layer(Settings):
         unused = ("kind",) if is_leaky else ("kind", "slope")
         return [name for name in type(self).model_fields if name not in unused]
 
+    @property
+    def skipped(self) -> int:
+        """If it also reads the input of a layer before it: how many layers back that is."""
+        return 0
+
     def summary(self) -> str:
         raise NotImplementedError
+
+    def parts(self, shape: Shape) -> list[Part]:
+        """A block has several, and needs nothing below."""
+        return [Part("", self)]
+
+    def values_within(self, shape: Shape) -> int:
+        """That it holds for one sample, besides its outputs."""
+        return 0
 
     def in_keras(self, shape: Shape) -> KerasLayer:
         raise NotImplementedError
@@ -414,8 +438,76 @@ class Backbone(Layer):
         return None
 
 
-LAYER_KINDS = tuple(Layer.__subclasses__())
-if TYPE_CHECKING:
-    AnyLayer = Layer
-else:
-    AnyLayer = reduce(or_, LAYER_KINDS)
+class LayerNorm(Layer):
+    title = Message("Layer normalisation")
+    explanation = Message(
+        "Rescales the channels at each place to a steady range, sample by sample."
+    )
+    backward_rule = Message(
+        "It is multiplied by the layer's scale. More comes back through the mean and variance."
+    )
+
+    kind: Literal["layer_norm"] = "layer_norm"
+
+    def summary(self) -> str:
+        return _("Layer norm")
+
+    def in_keras(self, shape: Shape) -> KerasLayer:
+        return "LayerNormalization", {}
+
+    def weight_shapes(self, shape: Shape) -> dict[str, Shape]:
+        return {"gamma": shape[-1:], "beta": shape[-1:]}
+
+
+class Reshape(Layer):
+    title = Message("Reshape")
+    explanation = Message("Lays the same numbers out as square maps.")
+    backward_rule = Message("Reshaping hands it back as it is.")
+
+    kind: Literal["reshape"] = "reshape"
+    side: int = Field(7, ge=1, le=168, title=N_("Side"), description=N_("A map's side, in pixels."))
+
+    def summary(self) -> str:
+        return _("Reshape {side}×{side}", side=self.side)
+
+    def in_keras(self, shape: Shape) -> KerasLayer:
+        return "Reshape", {"target_shape": self.output_shape(shape)}
+
+    def output_shape(self, shape: Shape) -> Shape:
+        channels, rest = divmod(math.prod(shape), self.side**2)
+        if rest:
+            raise PlaygroundError(
+                "{count:,} numbers do not fill maps of {side}×{side}: give the layer before it a "
+                "multiple of {area} units.",
+                count=math.prod(shape),
+                side=self.side,
+                area=self.side**2,
+            )
+        return self.side, self.side, channels
+
+    def window(self) -> None:
+        return None
+
+
+class Upsample(Layer):
+    title = Message("Upsampling")
+    explanation = Message("Enlarges each map, by repeating every number over a small square.")
+    backward_rule = Message("What comes back to each of its copies is added up.")
+    needs_maps = True
+
+    kind: Literal["upsample"] = "upsample"
+    size: int = Field(
+        2, ge=2, le=8, title=N_("Size"), description=N_("A square's side, in pixels.")
+    )
+
+    def summary(self) -> str:
+        return _("Upsample ×{size}", size=self.size)
+
+    def in_keras(self, shape: Shape) -> KerasLayer:
+        return "UpSampling2D", {"size": self.size}
+
+    def output_shape(self, shape: Shape) -> Shape:
+        return shape[0] * self.size, shape[1] * self.size, shape[2]
+
+    def window(self) -> None:
+        return None

@@ -3,14 +3,15 @@
 The data says which task it is. Each has its loss in engine/objectives.py.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from playground.experiment.config import Training
-from playground.experiment.layers import KerasLayer
+from playground.experiment.layers import Conv, Dense, KerasLayer, Layer, Shape
 from playground.formatting import percent, significant
 from playground.locale import Message, _
 
@@ -64,6 +65,22 @@ class Task:
     @property
     def classes(self) -> tuple[str, ...]:
         return ()
+
+    @property
+    def labelling(self) -> "Task":
+        """What the data's labels are, whether or not they are learned."""
+        return self
+
+    @property
+    def picture_shape(self) -> Shape | None:
+        """If a prediction is a picture."""
+        return None
+
+    def targets(self, samples: Any) -> np.ndarray:
+        return samples.labels
+
+    def output_layer(self, shape: Shape) -> Layer:
+        return Dense(units=len(self.outputs), activation=self.output_activation)
 
     def suited(self, training: Training) -> Training:
         """Without what makes no sense for this task, so that settings say what really happens."""
@@ -240,6 +257,84 @@ class Regression(Task):
 
     def as_columns(self, predictions: np.ndarray) -> dict[str, list]:
         return {"prediction": [float(f"{value:.7g}") for value in predictions[:, 0]]}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reconstruction(Regression):
+    """The target is the picture itself, and a prediction is its pixels in one row."""
+
+    name, title = "reconstruct", Message("The picture itself")
+
+    shape: Shape
+    brightest: int
+    of_labels: Task
+
+    @property
+    def labelling(self) -> Task:
+        return self.of_labels
+
+    @property
+    def picture_shape(self) -> Shape:
+        return self.shape
+
+    def targets(self, samples: Any) -> np.ndarray:
+        return samples[:].inputs.reshape(len(samples), -1)
+
+    def output_layer(self, shape: Shape) -> Layer:
+        if len(shape) == 3 and shape[:2] == self.shape[:2]:
+            return Conv(filters=self.shape[2], padding="same", activation="sigmoid")
+        return Dense.model_construct(units=math.prod(self.shape), activation="sigmoid")
+
+    def output_scaling(self, labels: np.ndarray | None) -> dict[str, np.ndarray]:
+        return {"target/scale": np.full(1, self.brightest, "f"), "target/offset": np.zeros(1, "f")}
+
+    def final_layer(self, weights: Arrays) -> dict[str, KerasLayer]:
+        return {
+            "picture": ("Reshape", {"target_shape": self.shape}),
+            **super().final_layer(weights),
+        }
+
+    def answers(self, predictions: np.ndarray) -> np.ndarray:
+        return predictions.reshape(-1, *self.shape)
+
+    def errors(self, predictions: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """Each picture's RMSE. In parts, since all at once would take much memory."""
+        parts = (np.array_split(each, len(targets) // 2000 + 1) for each in (predictions, targets))
+        squares = (np.square(a - b, dtype=float).mean(axis=1) for a, b in zip(*parts, strict=True))
+        return np.sqrt(np.concatenate([*squares]))
+
+    def score(self, predictions: np.ndarray, labels: np.ndarray) -> float:
+        return float(np.sqrt(np.mean(self.errors(predictions, labels) ** 2)))
+
+    def baseline(self, labels: np.ndarray) -> np.ndarray:
+        return labels.mean(axis=0, dtype=float)
+
+    def baseline_text(self, prediction: np.ndarray) -> str:
+        return _("always drawing the mean picture")
+
+    def beats(self, score: float, baseline: float) -> bool:
+        return score < 0.95 * baseline
+
+    def guessing_loss(self) -> float:
+        return 0.25
+
+    def strata(self, labels: np.ndarray) -> np.ndarray:
+        return self.of_labels.strata(labels)
+
+    def label_text(self, label: float) -> str:
+        return self.of_labels.label_text(label)
+
+    def prediction_text(self, prediction: np.ndarray) -> str:
+        return _("a picture")
+
+    def output_title(self, number: int) -> str:
+        return _("Output {number}", number=number + 1)
+
+    def as_json(self, prediction: np.ndarray) -> dict[str, object]:
+        return {"picture": prediction.reshape(self.shape).astype(float).round(1).tolist()}
+
+    def as_columns(self, predictions: np.ndarray) -> dict[str, list]:
+        return {f"reconstructed {n}": each for n, each in enumerate(predictions.T.tolist())}
 
 
 TASKS: dict[str, type[Task]] = {each.name: each for each in (Classification, Regression)}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playground.data.catalog import data_set
 from playground.experiment import Experiment
-from playground.experiment.task import Classification, Regression
+from playground.experiment.task import Classification, Reconstruction, Regression
 from playground.exports.script import data_file, sections
 from playground.model.model import Weights
 
@@ -37,6 +37,12 @@ for (row, column), count in np.ndenumerate(confusion):
 axes.set(xlabel="predicted", ylabel="true")
 axes.set_xticks(range(len(classes)), classes)
 axes.set_yticks(range(len(classes)), classes)
+plt.show()
+""",
+    Reconstruction: """\
+pictures = split("test")[1][:10]
+drawn = model.predict(pictures * data["target_scale"], verbose=0)
+plt.imshow(np.vstack([np.hstack(pictures), np.hstack(drawn)]), cmap="gray")
 plt.show()
 """,
     Regression: """\

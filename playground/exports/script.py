@@ -15,8 +15,9 @@ from playground.experiment import Experiment, Training
 from playground.experiment.encoding import LOGARITHM, PRODUCT, SINE, Encoding
 from playground.experiment.optimizers import OPTIMIZERS
 from playground.experiment.schedules import SCHEDULES
-from playground.experiment.task import Classification, Regression, Task
+from playground.experiment.task import Classification, Reconstruction, Regression, Task
 from playground.exports.script_classes import CLASSES, definitions_for
+from playground.exports.script_model import model_text
 from playground.model.model import Weights
 
 IMPORTS = """\
@@ -39,18 +40,7 @@ def split(name):
 x_train, y_train = split("train")
 ${encoder}\
 $definitions"""
-MODEL = """\
-weights = $weights
-model = keras.Sequential(
-    [
-        keras.Input($shape),
-${encode}\
-        # These two were learned from the training split.
-        layers.Rescaling(data["input_scale"].tolist(), data["input_offset"].tolist()),
-$layers
-    ]
-)
-"""
+MODEL = "weights = $weights\n$model"
 TRAINING = """\
 # The loss says how wrong it is, and the optimizer moves the weights against its gradient.
 rate, steps = $rate, $steps
@@ -130,7 +120,19 @@ def _regressing(task: Task, training: Training) -> dict[str, str]:
     }
 
 
-BY_TASK = {Classification: _classifying, Regression: _regressing}
+def _reconstructing(task: Task, training: Training) -> dict[str, str]:
+    return {
+        "targets": 'inputs / data["target_scale"]',
+        "metric": "keras.metrics.RootMeanSquaredError()",
+        "output": 'name="output"',
+        "ending": (
+            'error = model.evaluate(*split("test"), verbose=0)[1]\n'
+            'print("Test RMSE:", error * data["target_scale"].item())'
+        ),
+    }
+
+
+BY_TASK = {Classification: _classifying, Regression: _regressing, Reconstruction: _reconstructing}
 
 
 def python_files(
@@ -178,7 +180,7 @@ def script(experiment: Experiment) -> str:
 
 
 def model_code(experiment: Experiment) -> str:
-    """The script's middle. The lines of each layer end in a comment with its stage's name."""
+    """The script's middle. The lines of each layer end in a comment with its number."""
     return "".join(sections(experiment)[2:4])
 
 
@@ -194,56 +196,22 @@ def sections(experiment: Experiment) -> list[str]:
     by_task = BY_TASK[type(architecture.task)](architecture.task, t)
     is_frozen = architecture.backbone is not None
     encoder = _encoder(architecture.encoding)
-    lines = [f"{each}," for each in _augmentation(experiment)] + _layers(
-        experiment, by_task["output"]
-    )
+    model = model_text(experiment, bool(encoder), by_task["output"])
     values = dict(
         dict(t) | by_task,
         encoder=encoder,
-        encode="        encode,\n" * bool(encoder),
-        shape=architecture.scaled_shape if is_frozen else architecture.sample_shape,
+        model=model,
         backbone=BACKBONE * is_frozen,
         inputs="backbone.predict(inputs, verbose=0)" if is_frozen else "inputs",
         whole=WITH_BACKBONE * is_frozen,
         weights=f"{{{weights}}}",
-        layers="\n".join(f"        layers.{line}" for line in lines),
         rate=t.learning_rate,
         steps=steps_per_epoch(experiment) * t.epochs,
         optimizer=optimizer
         if optimizer.partition("(")[0] in CLASSES
         else f"keras.optimizers.{optimizer}",
-        definitions=definitions_for(optimizer),
+        definitions=definitions_for(optimizer + model),
         loss='"categorical_crossentropy"' if t.loss == "cross_entropy" else f'"{t.loss}"',
         callbacks=f"    callbacks=[{stopping}],\n" if t.patience else "",
     )
     return [Template(each).substitute(values) for each in SECTIONS]
-
-
-def _layers(experiment: Experiment, output: str) -> list[str]:
-    lines: list[str] = []
-    for stage in (s for s in architecture_of(experiment).stages if not s.layer.comes_first):
-        for kind, arguments in stage.in_keras().values():
-            words = [f"{key}={value!r}".replace("'", '"') for key, value in arguments.items()]
-            is_output = kind == "Dense" and stage.name == "output"
-            words += [output] * is_output
-            if kind == "Activation" and "kernel" in stage.weight_shapes:
-                lines[-1] = lines[-1].replace("**weights", f"{words[0]}, **weights")
-                continue
-            words += ["**weights"] * (kind in ("Conv2D", "Dense"))
-            gives = "in one row" if kind == "Flatten" else f"gives {stage.output_shape}"
-            lines.append(f"{kind}({', '.join(words)}),  # {stage.name}: {gives}")
-    return lines
-
-
-def _augmentation(experiment: Experiment) -> list[str]:
-    warp, edge = experiment.augmentation, 'fill_mode="nearest"'
-    if not data_set(experiment.data).is_image:
-        return []
-    lines = (
-        (warp.flip, 'RandomFlip("horizontal")'),
-        (warp.rotation, f"RandomRotation({warp.rotation} / 360, {edge})"),
-        (warp.shear, f"RandomShear({warp.shear}, {edge})"),
-        (warp.zoom, f"RandomZoom({warp.zoom}, {warp.zoom}, {edge})"),
-        (warp.shift, f"RandomTranslation({warp.shift}, {warp.shift}, {edge})"),
-    )
-    return [line for amount, line in lines if amount]

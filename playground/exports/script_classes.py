@@ -1,8 +1,21 @@
-"""Classes that an exported script must define, because Keras has none quite like them."""
+"""What an exported script must define, because Keras has none quite like them."""
 
+import inspect
+import re
+from collections.abc import Callable
+
+from playground.experiment import blocks
 from playground.experiment.optimizers import MUON_RATE, NEWTON_SCHULZ_ROUNDS
 
+
+def _plain(function: Callable[..., object]) -> str:
+    """Its source, without our type names."""
+    return re.sub(r": (Tensor|Any)| -> Tensor", "", inspect.getsource(function))
+
+
 CLASSES = {
+    "attend": _plain(blocks.attend),
+    "positions": _plain(blocks.positions),
     "Muon": f'''
 class Muon(keras.optimizers.Muon):
     """Keras's own, extended to convolutions, and with one rate for kernels of every shape."""

@@ -31,6 +31,15 @@ def web_files(model: Model, name: str) -> dict[str, bytes]:
         raise PlaygroundError(
             "A web page cannot carry the pretrained backbone. Export it as keras, onnx or tflite."
         )
+    if (
+        not model.architecture.is_chain
+        or model.task.picture_shape
+        or any(s.label for s in model.architecture.stages)
+    ):
+        raise PlaygroundError(
+            "A web page cannot carry blocks, skips or an autoencoder. "
+            "Export it as keras, onnx or tflite."
+        )
     source, (layers, arrays) = model.data_set, _layers_and_weights(model)
     topology = {"class_name": "Sequential", "config": {"name": "model", "layers": layers}}
     specs = [
@@ -91,7 +100,14 @@ def _layers_and_weights(model: Model) -> tuple[list[dict[str, Any]], dict[str, n
     rescale("standardise", *scaling)
     for stage in model.architecture.stages:
         for name, (kind, arguments) in stage.in_keras().items():
-            add(kind, name, **{TFJS_NAMES.get(key, key): value for key, value in arguments.items()})
+            add(
+                kind,
+                name,
+                **{
+                    TFJS_NAMES.get(key, key): [value] * 2 if key == "size" else value
+                    for key, value in arguments.items()
+                },
+            )
         paths = (f"{stage.name}/{each}" for each in stage.weight_shapes)
         arrays |= {path: model.weights[path] for path in paths}
     for name, (kind, arguments) in model.task.final_layer(model.weights).items():

@@ -103,16 +103,19 @@ class Causes:
         if place.stage == len(self.stages) - 1:
             return _card(title, self._loss(place))
         terms, count = self.backward.back_terms(place, TERMS_SHOWN)
-        following = self.stages[place.stage + 1]
         if not terms:
             return _card(title, _("The next layer does not use it, so it cannot change the loss."))
-        if math.isnan(terms[0].first):
-            trace, at = self.backward.traces[place.stage + 1], terms[0].place
-            link = self._link("back", at, trace.back[at[1:]])
-            rule = following.layer.backward_rule
-            return _card(title, macros("backward").handed_back(following.title, link, rule))
-        weights: list[object] = [_written(each.first) for each in terms]
-        return _card(title, self._products(_("Weight"), weights, terms, count, back))
+        parts, weighted = [], [each for each in terms if not math.isnan(each.first)]
+        if weighted:
+            weights: list[object] = [_written(each.first) for each in weighted]
+            parts.append(self._products(_("Weight"), weights, weighted, count, back))
+        for _nan, at, _source in terms[len(weighted) :]:
+            link = self._link("back", at, self.backward.traces[at.stage].back[at[1:]])
+            reader = self.stages[at.stage]
+            parts.append(
+                macros("backward").handed_back(reader.title, link, reader.layer.backward_rule)
+            )
+        return _card(title, *parts)
 
     def _loss(self, place: Place) -> Markup:
         """Where it all begins."""
@@ -125,7 +128,12 @@ class Causes:
             self.backward.predictions[place.sample],
             self.backward.labels[place.sample],
         )
-        if task.classes:
+        if task.picture_shape:
+            answer, target = (
+                x[place.number] / self.model.data_set.brightest for x in (prediction, label)
+            )
+            count *= len(prediction)
+        elif task.classes:
             smoothing, answer = training.label_smoothing, prediction[place.number]
             target = (1 - smoothing) * (label == place.number) + smoothing / len(task.classes)
         else:
@@ -143,10 +151,10 @@ class Causes:
         facts = _(
             "The network says {answer}, and the label is {label}. That is a loss of {loss}.",
             answer=task.prediction_text(prediction),
-            label=task.label_text(label),
+            label=task.prediction_text(label) if task.picture_shape else task.label_text(label),
             loss=_written(self.backward.losses[place.sample]),
         )
-        return macros("backward").loss(facts, slope, count)
+        return macros("backward").loss(facts, slope, len(self.backward.labels))
 
     def _products(
         self, first: Text, firsts: Sequence[object], terms: list[Term], count: int, total: float
@@ -162,9 +170,8 @@ class Causes:
         return pictures.table(header, rows + _others(count - len(terms), total, 5))
 
     def _came_in(self, place: Place, source: int, value: float) -> object:
-        if source == PADDING or not place.stage:
-            return _written(value)
-        return self._link("output", Place(place.stage - 1, place.sample, source), value)
+        origin = self.backward.origin(place, source)
+        return self._link("output", origin, value) if origin else _written(value)
 
     def _link(self, kind: str, place: Place, value: float) -> pictures.Button:
         pick = ":".join(map(str, (self._depth, kind, *place)))

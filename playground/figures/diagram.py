@@ -29,12 +29,13 @@ def diagram(
     shape, template = architecture.input_shape, macros("diagram")
     cards = [template.card(_("Input"), _glyph(shape), template.facts(shape_text(shape)))]
     for index, layer in enumerate((*architecture.layers, None)):
-        stage = stages[index] if index < len(stages) else None
+        own = [each for each in stages if each.index == index]
+        has_skip = any(each.reads[1:] for each in own)
         cards.append(
             template.card(
                 layer.summary() if layer else _("Output"),
-                _glyph(stage.output_shape) if stage else "",
-                _facts(stage, architecture.task) if stage else template.unknown(),
+                template.skip() if has_skip else _glyph(own[-1].output_shape) if own else "",
+                _facts(own, architecture.task) if own else template.unknown(),
                 index=index if layer and is_editable else None,
                 is_chosen=index == chosen,
                 is_faulty=fault is not None and fault.index == index,
@@ -52,13 +53,15 @@ def activation_label(activation: str) -> Text:
     return "" if activation == "none" else ACTIVATIONS[activation]
 
 
-def _facts(stage: Stage, task: Task) -> Markup:
+def _facts(stages: list[Stage], task: Task) -> Markup:
+    """Of one layer or block."""
+    stage, parameters = stages[-1], sum(each.parameters for each in stages)
     activation = activation_label(stage.activation) or (
         task.activation if stage.name == "output" else ""
     )
-    work = stage.multiply_adds
+    work = sum(each.multiply_adds for each in stages)
     costs = [
-        ngettext("{count:,} parameter", "{count:,} parameters", stage.parameters),
+        ngettext("{count:,} parameter", "{count:,} parameters", parameters),
         ngettext("{number} multiply-add", "{number} multiply-adds", work, number=short(work)),
     ]
     if frozen := stage.layer.frozen_parameters():
@@ -66,7 +69,7 @@ def _facts(stage: Stage, task: Task) -> Markup:
     return macros("diagram").facts(
         shape_text(stage.output_shape),
         activation,
-        costs if stage.parameters or frozen else (),
+        costs if parameters or frozen else (),
         stage.receptive_field,
     )
 

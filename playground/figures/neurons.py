@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from playground.experiment import Stage
+from playground.experiment import Architecture, Stage
 from playground.experiment.encoding import Encoding
 from playground.figures import colours
 from playground.figures.diagram import activation_label
@@ -44,6 +44,11 @@ class Column(NamedTuple):
     x: float
     side: float
     neurons: list[Neuron]
+
+
+def can_show(architecture: Architecture) -> bool:
+    stages = architecture.stages
+    return architecture.is_chain and all(not s.label and len(s.output_shape) == 1 for s in stages)
 
 
 def diagram(

@@ -7,7 +7,7 @@ from markupsafe import Markup, escape
 
 from playground.experiment import Stage
 from playground.experiment.layers import Dropout
-from playground.figures import pictures
+from playground.figures import pictures, predictions
 from playground.figures.diagram import shape_text
 from playground.figures.html import macros
 from playground.locale import _
@@ -77,10 +77,12 @@ def overview(
                 body = macros("backward").beside(body, caption, faded)
         rows.append(template.layer(stage.name, title, body, chosen[0] == stage.name))
     prediction = outputs["prediction"][0]
-    shown = (
-        pictures.bars(prediction, task.classes) if task.classes else task.label_text(*prediction)
-    )
-    name = _("Probabilities") if task.classes else task.outputs[0]
+    if task.classes:
+        name, shown = _("Probabilities"), pictures.bars(prediction, task.classes)
+    elif task.picture_shape:
+        name, shown = _("What comes back"), predictions.details(prediction, task)
+    else:
+        name, shown = task.outputs[0], escape(task.label_text(*prediction))
     return Markup().join(rows) + template.probabilities(pictures.heading(name), shown)
 
 

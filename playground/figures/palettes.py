@@ -74,7 +74,9 @@ class ByValue(Palette):
 
 
 def palette_for(task: Task, labels: np.ndarray) -> Palette:
-    return {Classification: ByClass, Regression: ByValue}[type(task)](task, labels)
+    return {Classification: ByClass, Regression: ByValue}[type(task.labelling)](
+        task.labelling, labels
+    )
 
 
 def _image(shades: np.ndarray, strength: np.ndarray, side: int) -> Image.Image:

@@ -15,7 +15,6 @@ from playground.model.surface import grid
 GRID_SIDE = 60
 CURVE_POINTS = 150
 MOST_POINTS = 500
-LIVE = "data-place data-live"
 
 
 class Plane:
@@ -47,16 +46,14 @@ class Plane:
         return Markup() if np.isnan(x + y) else macros("plane").marker(x, 100 - y)
 
     def figure(
-        self, dots: Markup, predictions: np.ndarray | None = None, is_live: bool = False
+        self, dots: Markup, predictions: np.ndarray | None = None, reporting: str = ""
     ) -> Markup:
         """Dots, and the network's prediction for each place in the grid if there is one."""
         shading = ""
         if predictions is not None:
             shading = pictures.data_url(self.palette.shading(predictions, GRID_SIDE))
         names, ends = self.data_set.feature_names, (self.low.tolist(), self.high.tolist())
-        return macros("plane").figure(
-            self.palette.key(), names, *ends, shading, dots, LIVE * is_live
-        )
+        return macros("plane").figure(self.palette.key(), names, *ends, shading, dots, reporting)
 
     def response(self, values: np.ndarray) -> Markup:
         """One unit's, in a square of side 48."""
@@ -81,7 +78,7 @@ class Graph(Plane):
         return np.column_stack([samples.inputs, samples.labels])
 
     def figure(
-        self, dots: Markup, predictions: np.ndarray | None = None, is_live: bool = False
+        self, dots: Markup, predictions: np.ndarray | None = None, reporting: str = ""
     ) -> Markup:
         key = [(_("Training"), colours.BLUE), (_("Held out"), colours.ORANGE)]
         if predictions is not None:
@@ -90,7 +87,7 @@ class Graph(Plane):
             key.append((self._equation(predictions[:, 0]) or _("The network"), "currentColor"))
         names = (*self.data_set.feature_names, self.data_set.label)
         ends = self.low.tolist(), self.high.tolist()
-        return macros("plane").figure(key, names, *ends, "", dots, LIVE * is_live)
+        return macros("plane").figure(key, names, *ends, "", dots, reporting)
 
     def response(self, values: np.ndarray) -> Markup:
         heights = 24 + 21 * values[::5] / pictures.limit_of(values)

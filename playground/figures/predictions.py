@@ -7,7 +7,7 @@ from markupsafe import Markup
 from PIL import Image
 
 from playground.data.preprocessing.images import Detection, on_white
-from playground.experiment.task import Task
+from playground.experiment.task import Reconstruction, Task
 from playground.figures import pictures
 from playground.figures.html import macros
 from playground.locale import Text, _
@@ -17,6 +17,8 @@ SURE_LEAD = 0.5  # how far the best class must be ahead of the next
 
 def label_of(predictions: np.ndarray, task: Task) -> str:
     """From a prediction for each digit."""
+    if task.picture_shape:
+        return task.prediction_text(predictions[0])
     return "".join(map(task.label_text, task.answers(predictions)))
 
 
@@ -24,8 +26,11 @@ def least_sure(probabilities: np.ndarray) -> int:
     return int(probabilities.max(axis=1).argmin())
 
 
-def details(prediction: np.ndarray, task: Task) -> Markup:
+def details(prediction: np.ndarray, task: Task, side: int = 168) -> Markup:
     """A bar for each class, if there are any."""
+    if isinstance(task, Reconstruction):
+        drawn = pictures.raw(prediction.reshape(task.shape), task.brightest)
+        return pictures.picture(drawn, side, _("What comes back"))
     return pictures.bars(prediction, task.classes) if task.classes else Markup()
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from markupsafe import Markup
 
 from playground.experiment import Stage
+from playground.experiment.blocks import Skip
 from playground.experiment.layers import (
     BATCH_NORM_EPSILON,
     BatchNorm,
@@ -19,6 +20,7 @@ from playground.experiment.layers import (
 from playground.experiment.task import Task
 from playground.figures import pictures
 from playground.figures.diagram import activation_label
+from playground.figures.html import macros
 from playground.figures.weights import unit_name
 from playground.formatting import significant
 from playground.locale import N_, _, unfilled
@@ -34,6 +36,9 @@ WORDS = {
     "keys": N_("Outputs. Arrow keys move."),
     "play": N_("Slide the window"),
     "stop": N_("Stop sliding"),
+    "added": N_("input {input} + change {change} = {sum}"),
+    "skipped": N_("The input, which skips"),
+    "change": N_("The change"),
     "patch": N_("Patch"),
     "filter": N_("Filter"),
     "channel": N_("Channel {channel}"),
@@ -86,6 +91,13 @@ def sums(
         view |= {"pool": layer.mode, "first": unit}
     elif isinstance(layer, Dense):
         view = _terms(given.reshape(-1, 1), own["kernel"], own["bias"], result)
+    elif isinstance(layer, Skip):  # `given` holds both of its inputs
+        if result.ndim == 1:
+            view = _terms(given, np.ones_like(given), np.zeros_like(result), result)
+            input_names = _("input"), _("change")
+        else:
+            view = _window(np.moveaxis(given[..., unit], 0, -1), result[..., unit], (1, 1), 1)
+            view |= {"filter": _packed(np.ones((1, 1, 2))), "bias": 0, "adds": True}
     elif isinstance(layer, BatchNorm):
         # Once trained, it is one multiplication and one addition for each channel.
         scale = own["gamma"] / np.sqrt(own["moving_variance"] + BATCH_NORM_EPSILON)
@@ -101,7 +113,7 @@ def sums(
             }
     else:
         return None
-    if stage.name == "output" and task:
+    if stage.name == "output" and task and task.outputs:
         view["names"] = [unit_name(stage, number, task) for number in range(len(task.outputs))]
     if input_names:
         view["inputNames"] = input_names
@@ -119,6 +131,10 @@ def final_step(model: Model, sums: np.ndarray, prediction: np.ndarray) -> Markup
     """From the output layer's sums to the prediction."""
     if model.task.classes:
         return softmax_table(sums, prediction, model.task.classes)
+    if model.task.picture_shape:
+        return macros("inside").note(
+            _("Times {brightest}, that is a pixel.", brightest=model.data_set.brightest)
+        )
     if not model.data_set.is_standardised:
         return Markup()
     scale, offset = (model.weights[f"target/{name}"].item() for name in ("scale", "offset"))

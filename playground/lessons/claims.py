@@ -102,7 +102,31 @@ def _gradient_ratio(run: Run, ask: Ask) -> float:
 
 
 def _score_on(samples: Samples, run: Run, ask: Ask) -> float:
-    return run.task.score(ask(rpc.predict, run.latest(), samples.inputs), samples.labels)
+    return run.task.score(ask(rpc.predict, run.latest(), samples.inputs), run.task.targets(samples))
+
+
+def _noisy(run: Run, ask: Ask) -> float:
+    _require(RMSE, run)
+    samples, source = splits_of(run.experiment).validation[:SAMPLES], run.latest().data_set
+    if not source.is_image:
+        raise PlaygroundError("noisy_rmse is for images. Use another measure.")
+    noise = np.random.default_rng(0).normal(0, 0.3 * source.brightest, samples.inputs.shape)
+    answers = ask(rpc.predict, run.latest(), (samples.inputs + noise).astype(np.float32))
+    return run.task.score(answers, run.task.targets(samples))
+
+
+def _changed(is_aimed: bool, run: Run, ask: Ask) -> float:
+    """Each pixel by a fifth at most: towards the next class, or at random."""
+    _require(ACCURACY, run)
+    model, samples = run.latest(), splits_of(run.experiment).validation[:30]
+    if not model.data_set.is_image or model.architecture.backbone:
+        raise PlaygroundError("That measure is for images, with no backbone. Use another.")
+    brightest, wanted = model.data_set.brightest, (samples.labels + 1) % len(run.task.classes)
+    noise = np.random.default_rng(0).choice([-0.2, 0.2], samples.inputs.shape) * brightest
+    inputs = (samples.inputs + noise).clip(0, brightest)
+    for row in range(len(samples) * is_aimed):
+        inputs[row] = ask(rpc.fooled, model, samples.inputs[row], int(wanted[row]), 0.2 * brightest)
+    return _score_on(Samples.of(inputs, samples.labels), run, ask)
 
 
 def _shifted(run: Run, ask: Ask) -> float:
@@ -176,6 +200,13 @@ MEASURES = {
         N_("{run}, the first layer's gradient as a share of the last one's: {value}"),
         significant,
         _gradient_ratio,
+    ),
+    "noisy_rmse": Measure(N_("{run}, RMSE when its input is noisy: {value}"), significant, _noisy),
+    "noisy_accuracy": Measure(
+        N_("{run}, accuracy with random noise: {value}"), percent, partial(_changed, False)
+    ),
+    "attacked_accuracy": Measure(
+        N_("{run}, accuracy with an aimed change: {value}"), percent, partial(_changed, True)
     ),
     "mixups": Measure(N_("{run}, mix-ups of {one} and {other}: {value}"), _whole, _mixups),
 }

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.experiment import Stage
-from playground.experiment.layers import Conv, Crop, Dense, GlobalPool, Pool
+from playground.experiment.blocks import Skip
+from playground.experiment.layers import Conv, Crop, Dense, GlobalPool, Pool, Upsample
 from playground.model.model import Model, Weights
 from playground.model.train_state import TrainState
 
@@ -73,17 +74,51 @@ class Backward:
 
     def back_terms(self, place: Place, most: int) -> tuple[list[Term], int]:
         """Likewise for what came back to an output: a part from each output that it feeds.
-        Where the next layer has no weights, `first` is NaN."""
-        following = place.stage + 1
-        trace, (sources, kernel) = self.traces[following], self._layer(following)
-        positions, rows = np.nonzero(sources == place.number)
-        weights = np.full((len(rows), 1), np.nan) if kernel is None else kernel[rows]
-        numbers = positions[:, None] * weights.shape[1] + np.arange(weights.shape[1])
-        products = weights * trace.slopes[place.sample, numbers] * trace.back[place.sample, numbers]
+        Through a layer that has no weights, `first` is NaN; those come last, one for each."""
+        stages, found, unweighted, count = self.model.architecture.stages, [], [], 0
+        for number, slot in self._readers(stages[place.stage].name):
+            trace, (sources, kernel) = self.traces[number], self._layer(number)
+            source = slot * math.prod(stages[number].input_shape) + place.number
+            positions, rows = np.nonzero(sources == source)
+            if kernel is None:
+                at = [Place(number, place.sample, each) for each in positions[:most].tolist()]
+                unweighted += [Term(math.nan, each, source) for each in at]
+                count += len(positions)
+                continue
+            numbers = positions[:, None] * kernel.shape[1] + np.arange(kernel.shape[1])
+            products = (
+                kernel[rows] * (trace.slopes[place.sample] * trace.back[place.sample])[numbers]
+            )
+            count += products.size
+            for n in _largest(products, most):
+                term = Term(
+                    float(kernel[rows][n]), Place(number, place.sample, int(numbers[n])), source
+                )
+                found.append((-abs(products[n]), term))
+        return [term for _size, term in sorted(found)[:most]] + unweighted, count
+
+    def origin(self, place: Place, source: int) -> Place | None:
+        """Of one of the inputs there. None for padding, and for the network's own input."""
+        stages = self.model.architecture.stages
+        slot, number = divmod(
+            source, len(self.traces[place.stage].inputs[0]) // len(stages[place.stage].reads)
+        )
+        names = [each.name for each in stages]
+        name = stages[place.stage].reads[slot]
+        return (
+            Place(names.index(name), place.sample, number)
+            if source != PADDING and name in names
+            else None
+        )
+
+    def _readers(self, name: str) -> list[tuple[int, int]]:
+        stages = enumerate(self.model.architecture.stages)
         return [
-            Term(float(weights[at]), Place(following, place.sample, int(numbers[at])), place.number)
-            for at in _largest(products, most)
-        ], products.size
+            (n, slot)
+            for n, stage in stages
+            for slot, read in enumerate(stage.reads)
+            if read == name
+        ]
 
     def forward_terms(self, place: Place, most: int) -> tuple[list[Term], int]:
         """Likewise for an output's sum: each input with its weight, or with NaN."""
@@ -98,6 +133,7 @@ class Backward:
     def _layer(self, number: int) -> tuple[np.ndarray, np.ndarray | None]:
         stage = self.model.architecture.stages[number]
         kernel = self.model.weights.get(f"{stage.name}/kernel")
+        kernel = np.ones((2, 1)) if isinstance(stage.layer, Skip) else kernel
         return wiring(stage), None if kernel is None else kernel.reshape(-1, kernel.shape[-1])
 
 
@@ -117,10 +153,13 @@ def wiring(stage: Stage) -> np.ndarray:
             return _windows(inputs, layer.size, layer.size).reshape(-1, layer.size**2)
         case GlobalPool():
             return inputs.reshape(-1, shape[2]).T
+        case Upsample():
+            inputs = inputs.repeat(layer.size, 0).repeat(layer.size, 1)
         case Crop():
             top, left = (shape[0] - layer.height) // 2, (shape[1] - layer.width) // 2
             inputs = inputs[top : top + layer.height, left : left + layer.width]
-    return inputs.reshape(-1, 1)
+    # A stage that reads several has their values one after another.
+    return inputs.reshape(-1, 1) + math.prod(shape) * np.arange(len(stage.reads))
 
 
 def _windows(maps: np.ndarray, size: int, stride: int) -> np.ndarray:

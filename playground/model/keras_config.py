@@ -8,6 +8,7 @@ import numpy as np
 from playground.errors import PlaygroundError
 from playground.experiment import Architecture, Experiment, Stage
 from playground.experiment import layers as ours
+from playground.experiment.blocks import Skip
 from playground.experiment.layers import BATCH_NORM_EPSILON, Shape
 from playground.experiment.task import Classification
 from playground.locale import Message
@@ -64,6 +65,7 @@ class Chain:
         self.has_softmax = False
         self._is_flattened = False  # whether the latest output is maps, laid out in a row
         self._waiting: Link | None = None  # a batch normalisation of such a row
+        self.ends: dict[str, int] = {}  # by a saved layer's name: the links that give its output
 
     def add(self, saved: SavedLayer) -> None:
         kind, config = saved.kind, saved.config
@@ -79,6 +81,14 @@ class Chain:
         )
         if kind in ("Rescaling", "Normalization"):
             self._rescale(saved)
+            self.ends.clear()
+        elif kind == "Add":
+            start = self.ends.get(saved.skips_from, len(self.links))
+            require(
+                start < len(self.links),
+                Message("Its skip begins before an activation or a scaling."),
+            )
+            self._append(Link(Skip.parse({"over": len(self.links) - start}), saved))
         elif kind == "Resizing":
             require((config["height"], config["width"]) == self.shape[:2], RESIZES)
         elif kind in ("Flatten", "Reshape"):
@@ -121,8 +131,9 @@ class Chain:
         if name in ("none", "softmax"):
             self.has_softmax = name == "softmax"
             return
-        for link in reversed(self.links):
+        for number, link in reversed([*enumerate(self.links)]):
             if getattr(link.layer, "activation", None) == "none":
+                self.ends = {key: count for key, count in self.ends.items() if count <= number}
                 link.layer = link.layer.changed(**settings)
                 return
             keeps_order = getattr(link.layer, "mode", None) == "max" and name != "gelu"
@@ -167,6 +178,7 @@ def translated(model: SavedModel) -> tuple[Architecture, Weights, Scaling | None
                 require((saved.config["height"], saved.config["width"]) == chain.shape[:2], RESIZES)
             if saved.kind not in SKIPPED:
                 chain.add(saved)
+            chain.ends[saved.config["name"]] = len(chain.links)
     _check_output(chain, model.layers[-1])
     links = _as_predicting(chain)
     architecture = _architecture(links, chain.input_shape)

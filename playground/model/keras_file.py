@@ -119,7 +119,11 @@ def _from_notes(file: Path | IO[bytes], data_name: Rename) -> ModelFile | None:
             return None
         notes, arrays = opened
         experiment, own_data = _origin(notes, data_name)
-        source = own_data.data_set(Path()) if own_data else data_set(experiment.data)
+        source = (
+            own_data.data_set(Path()).with_target(experiment.data.target)
+            if own_data
+            else data_set(experiment.data)
+        )
         architecture = source.architecture(experiment)
         weights = {
             f"{stage.name}/{name}": arrays.of_layer(stage.name, number, shape)

@@ -4,6 +4,7 @@ from typing import Any
 
 from playground.errors import PlaygroundError
 from playground.experiment import layers as ours
+from playground.experiment.layer_kinds import LAYER_KINDS
 from playground.experiment.layers import ACTIVATIONS, Shape
 from playground.locale import Message
 from playground.model.keras_storage import Config, is_stock, require
@@ -59,9 +60,17 @@ def layer_from(kind: str, config: Config, shape: Shape) -> ours.Layer:
     if kind in ("Cropping2D", "CenterCrop", "RandomCrop"):
         require(config["height"] <= shape[0] and config["width"] <= shape[1], RESIZES)
         return ours.Crop.parse({name: config[name] for name in ("height", "width")})
+    if kind == "LayerNormalization":
+        require(len(shape) != 2 and axes(config, shape) == [len(shape)], WRONG_AXIS)
+        is_usual = config.get("epsilon", 1e-3) == 1e-3 and not config.get("rms_scaling")
+        require(is_usual, Message("It has another epsilon than Keras's own, or RMS scaling."))
+    if kind == "UpSampling2D":
+        require(config.get("interpolation", "nearest") == "nearest", Message("It interpolates."))
+        return ours.Upsample.parse({"size": _square(config["size"])})
     # Any other kind of ours needs no case here, if its settings have the same names as Keras's.
-    for each in ours.LAYER_KINDS:
-        if not each.comes_first and each.parse({}).in_keras((1, 1, 1))[0] == kind:
+    for each in LAYER_KINDS:
+        is_one_layer = each.parts is ours.Layer.parts and not each.comes_first
+        if is_one_layer and each.parse({}).in_keras((7, 7, 1))[0] == kind:
             names = set(each.model_fields) - {"activation"}
             layer = each.parse({name: config[name] for name in names & set(config)})
             return layer.changed(activation="none") if hasattr(layer, "activation") else layer

@@ -44,6 +44,7 @@ class SavedLayer:
     kind: str
     config: Config
     read: Callable[[int, str, Shape], np.ndarray]  # an array by number and name, if of this shape
+    skips_from: str = ""  # the layer whose output it gets as well as the last one's
 
 
 @dataclass(frozen=True)
@@ -168,31 +169,40 @@ def _layers(
     entries, seen = model["config"]["layers"], Counter[str]()
     for number, entry in enumerate(entries):
         kind, config = entry["class_name"], entry["config"]
+        skips_from = ""
         with blaming(kind, config):
             require(is_stock(entry), Message("It is a custom layer."))
             if model["class_name"] != "Sequential" and number > 0:
-                _check_call(entry["inbound_nodes"], entries[number - 1]["config"]["name"])
+                skips_from = _check_call(
+                    entry["inbound_nodes"], entries[number - 1]["config"]["name"]
+                )
         folder = re.sub("(?<=[a-z])(?=[A-Z][a-z])", "_", kind).lower()
         place = Place(config["name"], f"{folder}_{seen[folder]}" if seen[folder] else folder)
         seen[folder] += 1
         if kind in MODELS:
             yield from _layers(entry, read, (*within, place))
         else:
-            yield SavedLayer(kind, config, partial(read, (*within, place)))
+            yield SavedLayer(kind, config, partial(read, (*within, place)), skips_from)
     if np.size(model["config"].get("output_layers", ())) > 3:  # each is a name and two numbers
         raise PlaygroundError("It has several outputs. Save a model with only one.")
 
 
-def _check_call(nodes: list[Any], previous: str) -> None:
+def _check_call(nodes: list[Any], previous: str) -> str:
+    """Returns the name of the other layer that it reads, if there is one."""
     match nodes:
-        case [{"args": [{"config": {"keras_history": [source, *_]}}], "kwargs": options}]:
-            pass
-        case [[[source, _, _, options]]]:  # Keras 2
-            pass
+        case [{"args": [given], "kwargs": options}]:
+            tensors = given if isinstance(given, list) else [given]
+            sources = [each["config"]["keras_history"][0] for each in tensors]
+        case [[[_, _, _, options], *_] as given]:  # Keras 2
+            sources = [each[0] for each in given]
         case _:
-            source, options = None, {}
-    require(source == previous, Message("It is not in one simple chain."))
+            sources, options = [], {}
+    require(
+        previous in sources and len(set(sources)) == len(sources) <= 2,
+        Message("It is not in one simple chain. A skip connection can have no layers on it."),
+    )
     require(not options.get("training"), Message("It is always called with training=True."))
+    return next((each for each in sources if each != previous), "")
 
 
 class _Arrays:

@@ -67,7 +67,9 @@ class Holdout:
     def score_of(self, model: Model) -> float | None:
         if self.is_secret(model.experiment.data.name):
             return None
-        return model.task.score(self._predict(model), splits_of(model.experiment).test.labels)
+        return model.task.score(
+            self._predict(model), model.task.targets(splits_of(model.experiment).test)
+        )
 
     def _predict(self, model: Model) -> np.ndarray:
         inputs = splits_of(model.experiment).test.inputs

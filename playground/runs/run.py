@@ -226,7 +226,9 @@ class Run:
 
     def record_test_score(self, predictions: np.ndarray) -> None:
         self.test_predictions = predictions
-        self.test_score = self.task.score(predictions, splits_of(self.experiment).test.labels)
+        self.test_score = self.task.score(
+            predictions, self.task.targets(splits_of(self.experiment).test)
+        )
 
 
 def title_of(number: int | None, name: Text) -> Text:

@@ -8,6 +8,7 @@ from playground.data import sizing
 from playground.data.catalog import data_set
 from playground.errors import PlaygroundError
 from playground.experiment import Augmentation, Data, Experiment, Training
+from playground.experiment.blocks import Attention, Residual
 from playground.experiment.layers import Conv, Dense, Dropout, Layer
 from playground.experiment.optimizers import OPTIMIZERS
 from playground.experiment.settings import OneOf, Settings, Usual
@@ -23,13 +24,15 @@ OF_LAYERS: dict[str, type[Settings]] = {
     "activation": Dense,
     "units": Dense,
     "filters": Conv,
+    "skip": Residual,
+    "heads": Attention,
     "rate": Dropout,
 }
 SETTINGS: dict[str, FieldInfo] = {
     name: field
     for section in SECTIONS.values()
     for name, field in section.model_fields.items()
-    if name not in ("name", "inputs", "seed")  # a race has seeds of its own
+    if name not in ("name", "inputs", "target", "seed")  # a race has seeds of its own
 } | {name: layer.model_fields[name] for name, layer in OF_LAYERS.items()}
 FIRST_VALUES = {
     "optimizer": "sgd momentum rmsprop adam",
@@ -48,6 +51,7 @@ FIRST_VALUES = {
     "units": "2 8 32",
     "filters": "4 16",
     "rate": "0.1 0.5",
+    "heads": "1 2 4",
 }
 
 
@@ -59,6 +63,8 @@ def settings_for(experiment: Experiment) -> list[str]:
     unused |= {name for name in OF_LAYERS if not any(_has(e, name) for e in experiment.layers)}
     if not source.is_image or sizing.architecture_of(experiment).backbone:
         unused |= {*Augmentation.model_fields}
+    if source.task.picture_shape:
+        unused |= {*Augmentation.model_fields, "label_noise"} - {"input_noise"}
     unused |= {"styles"} if not source.has_digits else set()
     unused |= {"validation_share"} if source.validation_size else set()
     return [name for name in SETTINGS if name not in unused]

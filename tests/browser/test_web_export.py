@@ -38,7 +38,7 @@ def opened(browser, tfjs, tmp_path):
     page.close()
 
 
-@pytest.mark.parametrize("name", FOR_EXPORT)
+@pytest.mark.parametrize("name", [name for name in FOR_EXPORT if name != "blocks"])
 def test_tensorflow_js_gives_the_same_answers(opened, worker, name):
     run = trained(FOR_EXPORT[name], worker)
     inputs = splits_of(run.experiment).test.inputs[:400].tolist()

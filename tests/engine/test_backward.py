@@ -21,7 +21,17 @@ from playground.model.model import Model
 from playground.model.surface import Slice
 from playground.runs import checkpoints
 from playground.runs.driver import Driver
-from tests.support import EVERY_KIND, FOR_EXPORT, InProcess, go, paused, small, trained
+from tests.support import (
+    DECODER,
+    EVERY_KIND,
+    FOR_EXPORT,
+    TRANSFORMER,
+    InProcess,
+    go,
+    paused,
+    small,
+    trained,
+)
 
 ALL = 10**6
 LINE = recipes()["line"].experiment.with_settings("training", epochs=30)
@@ -82,8 +92,9 @@ def test_each_number_is_the_sum_of_its_terms(passed):
             own_bias = weights[f"{stage.name}/bias"][at % len(bias)]
             assert total + own_bias == pytest.approx(trace.sums[1, at], rel=1e-3, abs=1e-5)
         for at in rng.integers(trace.inputs.shape[1], size=8 * bool(number)).tolist():
-            total = products(passed, passed.back_terms(Place(number - 1, 2, at), ALL)[0])
-            assert total == pytest.approx(passed.traces[number - 1].back[2, at], rel=1e-3, abs=1e-7)
+            origin = passed.origin(Place(number, 2, 0), at)
+            total = products(passed, passed.back_terms(origin, ALL)[0])
+            assert total == pytest.approx(passed.traces[origin.stage].back[2, at], 1e-3, 1e-7)
 
 
 def test_layers_without_weights_lead_to_the_outputs_that_they_feed(passed):
@@ -103,12 +114,13 @@ def test_clicking_on_what_came_back_ends_at_the_loss(passed):
     stages = passed.model.architecture.stages
     first, trail = next(n for n, s in enumerate(stages) if "kernel" in s.weight_shapes), []
     row = int(np.abs(passed.gradients[f"{stages[first].name}/kernel"][..., 0]).argmax())
-    for depth in range(len(stages) - first):
-        html = Causes(passed).of_weight(first, row, 0, trail)
+    for depth in range(len(stages) + 1):
+        if "That is a loss of" in (html := Causes(passed).of_weight(first, row, 0, trail)):
+            break
         for other in re.findall(rf'data-pick="{depth}:([^"]+)"', html):
             assert len(Causes(passed).of_weight(first, row, 0, [*trail, other])) > len(html)
         trail.append(re.search(rf'data-pick="{depth}:(back[^"]+)"', html)[1])
-    assert "That is a loss of" in Causes(passed).of_weight(first, row, 0, trail)
+    assert "That is a loss of" in html
 
 
 def test_every_weight_and_the_bias_can_be_pointed_at(passed):
@@ -125,8 +137,11 @@ def test_every_weight_and_the_bias_can_be_pointed_at(passed):
         (small(EVERY_KIND, augmentation=WARPS, optimizer="sgd", l2=0.01), 2),
         (small([{"kind": "conv"}, {"kind": "dropout"}], augmentation=WARPS, optimizer="sgd"), 12),
         (small([{"kind": "dense"}, {"kind": "dropout"}], optimizer="sgd", epochs=400), 1),
+        (FOR_EXPORT["blocks"].with_settings("training", optimizer="sgd"), 1),
+        (small(TRANSFORMER, optimizer="sgd"), 1),
+        (small(DECODER, {"target": "inputs"}, {"input_noise": 0.5}, optimizer="sgd"), 1),
     ],
-    ids=["every layer", "a short last batch", "under XLA"],
+    ids=["every layer", "a short last batch", "under XLA", "blocks", "transformer", "denoiser"],
 )
 def test_the_batchs_gradient_is_the_one_that_the_step_takes(experiment, step):
     run = after_steps(experiment, step)

@@ -6,7 +6,9 @@ after the network has changed under it.
 
 from collections.abc import Sequence
 
-from playground.experiment.layers import LAYER_KINDS, Layer
+from playground.data.sizing import architecture_of
+from playground.experiment.layer_kinds import LAYER_KINDS
+from playground.experiment.layers import Layer
 from playground.ui.state.draft import replace
 from playground.ui.state.user_state import UserState
 
@@ -26,7 +28,10 @@ def add_layer(state: UserState, kind: str) -> None:
     layers, chosen = state.draft.layers, chosen_layer(state)
     place = len(layers) if chosen is None else chosen + 1
     if new.needs_maps:
-        place = next((n for n, layer in enumerate(layers[:place]) if layer.window() is None), place)
+        shapes = architecture_of(state.draft).input_shapes()[: place + 1]
+        with_maps = [number for number, shape in enumerate(shapes) if len(shape) == 3]
+        is_known = len(shapes) > place or len(shapes[-1]) != 3  # a faulty layer hides what follows
+        place = with_maps[-1] if with_maps and is_known else place
     place = 0 if new.comes_first else place
     _set_layers(state, [*layers[:place], new, *layers[place:]], place)
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, FiniteFloat
 
 from playground.figures.comparison import Quantity, XAxis
 from playground.figures.curves import Measure
@@ -65,11 +65,13 @@ class EvaluateView(LabelledEnum):
     CALIBRATION = "calibration", Message("Calibration")
     FIT = "fit", Message("Fit")
     RESIDUALS = "residuals", Message("Residuals")
+    WORST = "worst", Message("Worst")
     COLUMNS = "columns", Message("Columns")
     MAP = "map", Message("Map")
 
 
 class DrawView(LabelledEnum):
+    CODE = "code", Message("Code")
     STEPS = "steps", Message("Steps")
     WHY = "why", Message("Why")
     LAYERS = "layers", Message("Layers")
@@ -151,6 +153,8 @@ class InsideOptions(Options):
     unit: int = 1  # counted from 1, as on the page
     channel: int = 0  # likewise; 0 for all three colours at once
     evidence_for: int = -1  # a class, or else the predicted one
+    patch: int = 0
+    head: int = 0
     gradient_of: GradientOf = GradientOf.SAMPLE
     weight: int | None = None  # of the unit's; None for the one with the largest gradient
     is_weight_held: bool = False
@@ -179,6 +183,12 @@ class DrawOptions(Options):
     down: int = 0
     turn: int = 0
     noise: float = 0.0
+    wanted: int = -1  # the class to fool it into, if any
+    strength: int = 15  # percent
+    code_place: tuple[FiniteFloat, FiniteFloat] = (
+        0.5,
+        0.5,
+    )  # on an autoencoder's plane, as shares of its sides
     ask_view: AskView = AskView.ONE
     rows: dict[str, list[float | None]] = {}  # the one in the form, by data set
 

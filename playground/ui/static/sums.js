@@ -87,6 +87,13 @@ function explainWindow(root, { y, x, channel }) {
   given.querySelector("figcaption").innerHTML = say(content, caption, { channel: first + channel + 1 });
 
   const values = patch(channel);
+  if (content.adds) {
+    given.querySelector("figcaption").innerHTML = say(content, channel ? "change" : "skipped");
+    const part = (c) => tagged(`<button class="np-button" data-channel="${c}">${text(partials[c])}</button>`);
+    const sum = tagged(`<b data-sum="${total(partials)}">${text(total(partials))}</b>`);
+    const activated = content.activation ? ` → ${escape(content.activation)} → ${text(output.at(y, x))}` : "";
+    return conclusion(content, unit, say(content, "added", { input: part(0), change: part(1), sum }) + activated, output.at(y, x));
+  }
   const patchGrid = (marked) => grid(values, wide, say(content, "patch"), input.limit, marked);
   if (pool) {
     const kept = pool === "max" ? values.reduce((a, b) => Math.max(a, b)) : total(values) / values.length;

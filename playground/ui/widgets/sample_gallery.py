@@ -46,6 +46,20 @@ class Gallery:
         images = (pictures.raw(image, source.brightest) for image in samples.inputs)
         return pictures.gallery(images, (str(caption(row)) for row in rows), side, wrong, picks)
 
+    def beside(
+        self, rows: np.ndarray, drawn: np.ndarray, caption: Column, side: int = 56
+    ) -> Markup:
+        """Each sample, and then the picture that a network made of it."""
+        pairs, brightest = (
+            np.concatenate([self._samples(rows).inputs, drawn], axis=2),
+            data_set(self.experiment.data).brightest,
+        )
+        images, picks = (
+            (pictures.raw(each, brightest) for each in pairs),
+            [f"{self.split}:{row}" for row in rows],
+        )
+        return pictures.gallery(images, (str(caption(row)) for row in rows), 2 * side, None, picks)
+
     def paged(
         self, id: str, rows: np.ndarray, size: int, draw: Callable[[np.ndarray], Markup]
     ) -> Markup:

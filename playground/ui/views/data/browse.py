@@ -59,7 +59,9 @@ def show(session: Session) -> None:
                 _as_numbers(state, splits.training, source)
             else:
                 _rows(state, experiment)
-    figure = counts_figure({name: each.labels for name, each in vars(splits).items()}, source.task)
+    figure = counts_figure(
+        {name: each.labels for name, each in vars(splits).items()}, source.task.labelling
+    )
     components.show(chart(figure, _("Samples with each label in each split")), "counts")
 
 

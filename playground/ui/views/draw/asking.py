@@ -94,6 +94,6 @@ def _panels(state: UserState, model: Model) -> Panels:
     if source.can_be_plotted and source.is_here:
         plane, dots = model_previews.plane_and_dots(model.experiment)
         on_grid = model_previews.on_grid(workers, model)
-        figure = plane.figure(dots + plane.marker(row, prediction), on_grid, is_live=True)
+        figure = plane.figure(dots + plane.marker(row, prediction), on_grid, "data-place data-live")
         panels["plane"] = html.narrow(figure + html.note(_("Click or drag in the picture.")), 400)
     return panels

@@ -1,6 +1,7 @@
 """What the network makes of the user's picture, and ways to probe why."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -13,7 +14,14 @@ from playground.ui.state.options import AskView, DrawView, InputSource, Page
 from playground.ui.state.picture import Picture, current_picture, take_frame
 from playground.ui.state.session import Session
 from playground.ui.state.user_state import UserState
-from playground.ui.views.draw import asking, fine_tuning, many_rows, prediction
+from playground.ui.views.draw import (
+    asking,
+    attack,
+    fine_tuning,
+    many_rows,
+    prediction,
+    reconstruction,
+)
 from playground.ui.widgets.binding import option
 from playground.ui.widgets.controls import control, multiselect, switch
 from playground.ui.widgets.downloading import require_backbone
@@ -52,12 +60,18 @@ def _picture(state: UserState, run: Run, source: DataSet) -> None:
             del views[DrawView.STEPS]
         if not source.classes:  # a correction names a class
             del views[DrawView.TEACH]
+        if not reconstruction.has_plane(run.latest()):
+            del views[DrawView.CODE]
+        if source.task.picture_shape:  # it has no one answer to explain, and its plane comes first
+            del views[DrawView.WHY]
+            views.pop(DrawView.STEPS, None)
         view = switch(_("View"), option(options, "view"), views)
         view_place = st.container()
         if view is DrawView.STEPS:
             for name, (label, why) in prediction.STEPS.items():
                 control(st.toggle, str(label), option(options, name), help=str(why))
         elif view is DrawView.DISTURB:
+            attack.controls(state, run.latest())
             _disturbance_sliders(state, source)
         elif view is DrawView.TEACH:
             fine_tuning.show(state, run)
@@ -66,11 +80,21 @@ def _picture(state: UserState, run: Run, source: DataSet) -> None:
         others = _other_runs(state, run)
 
     def panels() -> Panels:
-        return prediction.panels(state, run, current_picture(state, source), others, view)
+        shown = prediction.panels(state, run, current_picture(state, source), others, view)
+        return (
+            shown | reconstruction.panels(state, run.latest()) if view is DrawView.CODE else shown
+        )
 
-    live = Live(panels, [run, *others], on_input=partial(take_frame, state))
+    def take(fields: dict[str, Any]) -> Panels | None:
+        if view is DrawView.CODE and "frame" not in fields:
+            return reconstruction.point(state, run.latest(), fields)
+        take_frame(state, fields)
+        return None
+
+    live = Live(panels, [run, *others], on_input=take)
     with answer_place:
         live.place("answer", on_pick=partial(_focus_on, picture))
+        live.place("decoded")
     with answer:
         live.place("others")
     with view_place:

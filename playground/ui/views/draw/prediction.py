@@ -15,6 +15,7 @@ from playground.runs.run import Run
 from playground.ui.state.options import DrawView
 from playground.ui.state.picture import Picture, Reading, read
 from playground.ui.state.user_state import UserState
+from playground.ui.views.draw import attack
 from playground.ui.widgets.components import html
 from playground.ui.widgets.live import Panels
 from playground.workers import rpc
@@ -94,6 +95,8 @@ def _second_opinions(state: UserState, runs: list[Run], picture: Picture) -> Mar
 
 def _view(state: UserState, view: DrawView, model: Model, reading: Reading) -> Markup:
     digit = reading.detections[reading.focus]
+    if view is DrawView.DISTURB and attack.is_on(state, model):
+        return attack.figure(state, model, digit.pixels)
     if view is DrawView.WHY:
         label = int(reading.probabilities[reading.focus].argmax())
         explanation = state.account.workers.call(rpc.explain, model, digit.pixels, label)

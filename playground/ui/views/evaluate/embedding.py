@@ -96,7 +96,7 @@ def _components(
 
 def _chart(model: Model, stage: Stage, places: np.ndarray, own: np.ndarray, method: str) -> Content:
     source, samples = model.data_set, splits_of(model.experiment).validation[: len(places)]
-    figure = map_figure(places, samples.labels, source.task, own)
+    figure = map_figure(places, samples.labels, source.task.labelling, own)
     alt = _("{method} map of {layer}", method=METHODS[method], layer=stage.title)
     content = chart(figure, alt, (method, stage.name))
     if not source.is_image:

@@ -7,7 +7,7 @@ import streamlit as st
 from playground.analysis.metrics import Predictions
 from playground.data.catalog import data_set
 from playground.data.splits import splits_of
-from playground.experiment.task import Classification, Regression, Task
+from playground.experiment.task import Classification, Reconstruction, Regression, Task
 from playground.locale import _
 from playground.runs.run import Run
 from playground.ui.state.options import EvaluateView, Page
@@ -15,6 +15,7 @@ from playground.ui.state.session import Session
 from playground.ui.state.user_state import UserState
 from playground.ui.views.evaluate import embedding
 from playground.ui.views.evaluate.classification import ClassificationReport
+from playground.ui.views.evaluate.reconstruction import ReconstructionReport
 from playground.ui.views.evaluate.regression import RegressionReport
 from playground.ui.views.evaluate.report import Report
 from playground.ui.widgets import snapshots
@@ -28,6 +29,7 @@ from playground.ui.widgets.sample_gallery import Gallery, open_sample
 REPORTS: dict[type[Task], type[Report]] = {
     Classification: ClassificationReport,
     Regression: RegressionReport,
+    Reconstruction: ReconstructionReport,
 }
 
 

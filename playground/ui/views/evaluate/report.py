@@ -83,7 +83,7 @@ class Report(Generic[P]):
     def _summary(self) -> Markup:
         predictions, metric = self.predictions, self.run.task.metric
         count, baseline = len(predictions.samples), baseline_of(self.run.experiment)
-        remark = baseline.remark(baseline.score(predictions.samples.labels))
+        remark = baseline.remark(baseline.score(predictions.samples))
         samples = (
             _("Measured on {count:,} test samples, where {baseline}.", count=count, baseline=remark)
             if predictions.split == "test"

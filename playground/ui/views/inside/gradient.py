@@ -54,7 +54,9 @@ class GradientView:
             self.run.model_at(self.step),
             (self.sample.inputs, self.sample.label),
         )
-        if label is None:
+        if model.task.picture_shape:
+            label = 0  # which is not used
+        elif label is None:
             label = model.task.answers(self.workers.call(rpc.predict, model, inputs[None])).item()
         return _of_sample(self.workers, model, inputs.astype(np.float32).tobytes(), label)
 

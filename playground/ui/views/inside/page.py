@@ -7,6 +7,7 @@ import streamlit as st
 
 from playground.data.splits import splits_of
 from playground.experiment import Stage
+from playground.experiment.blocks import Attend
 from playground.figures import weights
 from playground.locale import Text, _
 from playground.model.model import Model
@@ -14,6 +15,7 @@ from playground.ui.state import picture
 from playground.ui.state.options import GradientOf, InputSource, InsideView, Page
 from playground.ui.state.session import Session
 from playground.ui.state.user_state import Sample, UserState
+from playground.ui.views.inside.attention import AttentionView
 from playground.ui.views.inside.gradient import GradientView, controls
 from playground.ui.views.inside.panels import Focus, panels
 from playground.ui.widgets import components, loss_surface, picture_input
@@ -59,9 +61,17 @@ def show(session: Session) -> None:
     gradient = None
     if view is InsideView.GRADIENT:
         gradient = GradientView(state, run, step, sample, stage, unit)
+    attention = None
+    if view is InsideView.SUMS and isinstance(stage.layer, Attend) and model.data_set.is_image:
+        attention = AttentionView(options, stage, sample.inputs, model.data_set.brightest)
     off = frozenset() if gradient else state.options.run.switched_off
-    focus = Focus(sample, split, step, stage, unit, off, view, channel, label, gradient)
-    live = Live(lambda: panels(state, run, focus), [run], 2, gradient.point if gradient else None)
+    focus = Focus(sample, split, step, stage, unit, off, view, channel, label, gradient, attention)
+    live = Live(
+        lambda: panels(state, run, focus),
+        [run],
+        2,
+        pointed.point if (pointed := gradient or attention) else None,
+    )
     with left:
         live.place("subject")
         with st.container(key="scrolling"):
@@ -71,6 +81,8 @@ def show(session: Session) -> None:
         live.place("detail", on_pick=Gallery(state, run.experiment, split).pick)
         live.place("histogram")
         live.place("surface", on_pick=partial(loss_surface.start_at, state, run.experiment))
+        if attention:
+            live.place("attention", on_pick=attention.choose_head)
         if gradient:
             live.place("pointer", on_pick=gradient.hold)
             live.place("causes", on_pick=gradient.follow)
@@ -122,7 +134,7 @@ def _choose_unit(state: UserState, model: Model) -> tuple[Stage, int]:
     titles = {name: stage.title for name, stage in stages.items()}
     stage = stages[select(_("Layer"), option(options, "layer"), titles, width=190)]
     count, binding = stage.output_shape[-1], option(options, "unit")
-    if stage.name == "output":
+    if stage.name == "output" and model.task.outputs:
         names = dict(enumerate(model.task.outputs, start=1))
         return stage, select(_("Output"), binding, names, width=130) - 1
 
@@ -153,7 +165,10 @@ def _choose_view(
     state: UserState, model: Model, stage: Stage
 ) -> tuple[InsideView, int, int | None]:
     options, channel, label = state.options.inside, 1, -1
-    view = switch(_("View"), option(options, "view"), InsideView.labels())
+    views = InsideView.labels()
+    if model.task.picture_shape:  # it has no one answer to explain
+        del views[InsideView.EXPLANATION]
+    view = switch(_("View"), option(options, "view"), views)
     if view is InsideView.WEIGHTS and weights.has_maps(stage) and stage.input_shape[-1] > 1:
         is_colour = stage.input_shape == model.data_set.shape
         channel = control(

@@ -8,7 +8,17 @@ from markupsafe import Markup
 
 from playground.data.splits import splits_of
 from playground.experiment import Stage
-from playground.figures import activation, backbone, gradient_maps, pictures, rows, weights
+from playground.experiment.architecture import INPUT
+from playground.figures import (
+    activation,
+    backbone,
+    gradient_maps,
+    neurons,
+    pictures,
+    predictions,
+    rows,
+    weights,
+)
 from playground.figures.explanations import evidence
 from playground.figures.overview import Unit, overview
 from playground.figures.sums import final_step, sums
@@ -20,6 +30,7 @@ from playground.runs.run import Run
 from playground.runs.worker_pool import WorkerPool
 from playground.ui.state.options import InsideView
 from playground.ui.state.user_state import Sample, UserState
+from playground.ui.views.inside.attention import AttentionView
 from playground.ui.views.inside.gradient import GradientView
 from playground.ui.widgets import loss_surface, model_previews, snapshots
 from playground.ui.widgets.components import Content, chart, html
@@ -45,6 +56,7 @@ class Focus:
     channel: int  # of a deep filter's input
     label: int | None  # the class to explain; None for the predicted one
     gradient: GradientView | None  # while that is the view
+    attention: AttentionView | None
 
 
 def panels(state: UserState, run: Run, focus: Focus) -> Panels:
@@ -61,8 +73,10 @@ def panels(state: UserState, run: Run, focus: Focus) -> Panels:
             model, outputs, (focus.stage.name, focus.unit), dead, inner, gradients
         ),
     }
-    if source.can_be_plotted and source.is_here:
+    if source.can_be_plotted and source.is_here and neurons.can_show(model.architecture):
         result["units"] = model_previews.units(workers, model, focus.stage.name, focus.unit)
+    if focus.attention:
+        return result | focus.attention.panels(outputs)
     if focus.gradient:
         return result | focus.gradient.panels()
 
@@ -136,6 +150,9 @@ def _subject(
     if sample.label is not None:
         words = {"answer": says(prediction), "label": model.task.label_text(sample.label)}
         title = _("The network says {answer}. It is labelled {label}.", **words)
+    if model.task.picture_shape:
+        shown += predictions.details(prediction, model.task, 84)
+        title = _("The input, and what comes back")
     if model == intact:
         more = html.note(_("Click a layer or a map to go deeper. A slash marks a dead unit."))
     else:
@@ -154,15 +171,16 @@ def _subject(
 
 
 def _sums(model: Model, focus: Focus, outputs: Weights) -> Panels:
-    stage, stages, names = focus.stage, model.architecture.stages, _input_names(model, focus.stage)
+    stage, names = focus.stage, _input_names(model, focus.stage)
     if stage.layer.comes_first:
         return {"detail": stage.layer.explanation}
-    if stage.name == stages[0].name:
-        given = model.standardised(focus.sample.inputs)
-        scaled = html.note(_("The input is first shifted and scaled, as it was in training."))
-        detail = scaled if model.data_set.is_standardised else Markup()
-    else:
-        given, detail = outputs[stages[stages.index(stage) - 1].name][0], Markup()
+    inputs = [
+        model.standardised(focus.sample.inputs) if n == INPUT else outputs[n][0]
+        for n in stage.reads
+    ]
+    given, detail = np.stack(inputs) if inputs[1:] else inputs[0], Markup()
+    if stage.reads == (INPUT,) and model.data_set.is_standardised:
+        detail = html.note(_("The input is first shifted and scaled, as it was in training."))
     view = sums(stage, model.weights, given, outputs[stage.name][0], focus.unit, model.task, names)
     if view is None:
         return {"detail": stage.layer.explanation}

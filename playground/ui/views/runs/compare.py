@@ -8,6 +8,7 @@ from playground.data.catalog import data_set
 from playground.data.sizing import architecture_of
 from playground.data.splits import splits_of
 from playground.figures import comparison, pictures
+from playground.figures.predictions import label_of
 from playground.locale import _
 from playground.runs.run import Run
 from playground.ui.state import draft
@@ -86,7 +87,7 @@ def _disagreements(state: UserState, one: Run, other: Run) -> None:
         rows = rows[np.argsort(-gaps[rows])]
 
     def says(row: int) -> str:
-        answers = [one.task.label_text(each.predicted[row]) for each in (first, second)]
+        answers = [label_of(each.outputs[[row]], one.task) for each in (first, second)]
         return _("{first} or {second}", first=answers[0], second=answers[1])
 
     def pick(value: str) -> Page | None:

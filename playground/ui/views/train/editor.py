@@ -8,7 +8,7 @@ from playground.data.sizing import architecture_of
 from playground.errors import PlaygroundError
 from playground.experiment.architecture import LayerError
 from playground.experiment.config import MAX_LAYERS
-from playground.experiment.layers import LAYER_KINDS
+from playground.experiment.layer_kinds import LAYER_KINDS
 from playground.exports.script import model_code
 from playground.figures.diagram import diagram
 from playground.formatting import short
@@ -63,7 +63,7 @@ def show(
         with st.container(border=True):
             _layer_controls(state, chosen)
     if options.shows_code and not problem:
-        marker = None if chosen is None else f"# {architecture.stages[chosen].name}:"
+        marker = None if chosen is None else f"# layer {chosen + 1}:"
         components.show(components.html.code(model_code(state.draft).splitlines(), marker), "code")
 
 

@@ -5,6 +5,7 @@ import streamlit as st
 from playground.data.catalog import data_set
 from playground.data.recipe_choice import SMALL_PHOTOS
 from playground.data.sizing import architecture_of
+from playground.figures.neurons import can_show
 from playground.limits import in_classroom
 from playground.locale import _
 from playground.ui.state import draft, training
@@ -22,7 +23,12 @@ def show(session: Session) -> None:
     state = session.state
     experiment, run, problem = state.draft, state.run_of_draft, draft.problem(state)
     source = data_set(experiment.data)
-    on_plane = source.can_be_plotted and source.is_here and not problem
+    on_plane = (
+        source.can_be_plotted
+        and source.is_here
+        and not problem
+        and can_show(architecture_of(experiment))
+    )
     is_locked = Control.LAYERS in session.hidden
     with st.sidebar:
         sidebar.show(session)

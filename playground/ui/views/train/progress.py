@@ -21,7 +21,7 @@ from playground.runs.run import Run, Status
 from playground.ui.state import hand_edits
 from playground.ui.state.user_state import UserState
 from playground.ui.views.train import neurons
-from playground.ui.widgets import loss_surface, model_previews
+from playground.ui.widgets import code_plane, loss_surface, model_previews
 from playground.ui.widgets.binding import option
 from playground.ui.widgets.components import chart, html
 from playground.ui.widgets.controls import button, control, switch
@@ -127,6 +127,9 @@ def _panels(state: UserState, runs: list[Run], experiment: Experiment, on_plane:
         panels |= neurons.panels(state, model := neurons.model_on_show(state))
         if is_line(model.architecture):
             panels["surface"] = loss_surface.of_line(workers, model, runs or [*filter(None, [run])])
+    elif model and source.can_be_plotted and source.is_here:
+        plane, dots = model_previews.plane_and_dots(experiment)
+        panels["preview"] = plane.figure(dots, model_previews.on_grid(workers, model))
     elif run and model:
         panels["preview"] = _preview(state, run, model)
     else:
@@ -194,13 +197,22 @@ def _preview(state: UserState, run: Run, model: Model) -> Markup:
     weights, task = model_previews.first_weights(model), model.task
     if run.preview is None or not model.data_set.is_here:
         return weights
-    predicted = task.answers(run.preview)[:10]
+    predicted, gallery = (
+        task.answers(run.preview)[:10],
+        Gallery(state, run.experiment, "validation"),
+    )
+    if task.picture_shape:
+        pairs = gallery.beside(np.arange(len(predicted[:6])), predicted[:6], lambda row: "", 42)
+        pairs = html.caption(_("Some validation samples, each beside what comes back")) + pairs
+        if not model.architecture.code:
+            return weights + pairs
+        plane, dots = code_plane.plane_and_dots(state.account.workers, model)
+        return pairs + html.narrow(plane.figure(dots), 240)
     labels = splits_of(run.experiment).validation.labels[: len(predicted)]
     wrong = (predicted != labels) & bool(task.classes)  # no number is exactly right
 
     def says(row: int) -> str:
         return task.label_text(predicted[row]) + " ✗" * int(wrong[row])
 
-    gallery = Gallery(state, run.experiment, "validation")
     samples = gallery.show(np.arange(len(predicted)), says, {_("Prediction"): says}, 52, wrong)
     return weights + html.caption(_("Its predictions for some validation samples")) + samples

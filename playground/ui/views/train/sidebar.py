@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from playground.data.catalog import data_set
 from playground.data.recipe_choice import is_self_fitting, logarithms
-from playground.data.sizing import architecture_of
+from playground.data.sizing import architecture_of, suited
 from playground.data.splits import splits_of
 from playground.experiment import Augmentation, serialization
 from playground.experiment.optimizers import OPTIMIZERS
@@ -107,8 +107,10 @@ def _regularisation(state: UserState) -> None:
 
 
 def _data(state: UserState) -> None:
-    _settings(state, "data", "training_size", "label_noise")
     data, source = state.draft.data, data_set(state.draft.data)
+    if source.is_image:
+        setting(data, "target", "data", partial(_set_target, state))
+    _settings(state, "data", "training_size", *["label_noise"] * (not source.task.picture_shape))
     if source.validation_size:
         st.caption(_("Its validation split is fixed, so that no burst of frames is divided."))
     else:
@@ -120,6 +122,10 @@ def _data(state: UserState) -> None:
         control(st.toggle, _("Logarithms of skewed columns"), binding, help=help)
 
 
+def _set_target(state: UserState, name: str, value: str) -> None:
+    draft.replace(state, suited(state.draft.with_settings("data", **{name: value})))
+
+
 def _augmentation(state: UserState) -> None:
     experiment, source = state.draft, data_set(state.draft.data)
 
@@ -127,6 +133,9 @@ def _augmentation(state: UserState) -> None:
         shown = (pictures.raw(each, source.brightest) for each in images)
         return pictures.gallery(shown, [""] * len(images), side)
 
+    if source.task.picture_shape:
+        _settings(state, "augmentation", "input_noise")
+        return
     _settings(state, "augmentation", *(n for n in Augmentation.model_fields if n != "styles"))
     if experiment.augmentation.warps and source.is_here:
         originals = splits_of(experiment).training[:3].inputs
