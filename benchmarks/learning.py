@@ -12,7 +12,7 @@ from benchmarks.common import header, row
 from benchmarks.stopwatch import milliseconds, spread
 from playground.experiment.recipes import recipes
 from tests import chromium
-from tests.browser.driving import button, go_to, panel, select, serving, switch_to
+from tests.browser.driving import SEVEN, button, go_to, panel, select, serving, stroke, switch_to
 from tests.importing.files import CARS
 
 
@@ -74,6 +74,37 @@ def dragging(page, server):
     )
 
 
+def decoding(page, server):
+    page.goto(server.link(recipes()["autoencoder"].experiment.with_settings("training", epochs=1)))
+    button(page, "Train").click()
+    expect(panel(page, "status")).to_contain_text("test RMSE")
+    go_to(page, "Draw")
+    switch_to(page, "Code")
+    expect(panel(page, "decoded")).to_be_visible()
+    row(
+        "Move over the code to a new picture",
+        "100 ms",
+        sweep(page, page.locator("[data-point]"), "decoded"),
+    )
+
+
+def fooling(page):
+    go_to(page, "Draw")
+    switch_to(page, "Disturb")
+    stroke(page, SEVEN)
+    expect(panel(page, "answer")).to_contain_text("Prediction")
+    times = []
+    for digit in "3850":
+        page.get_by_role("combobox", name="Fool it into saying").click()
+        option = page.get_by_role("option", name=digit, exact=True)
+        times.append(milliseconds(page, option.click, "view", "Aimed"))
+    row(
+        "An attack on `small-cnn`; the first",
+        "1 s",
+        f"{np.median(times):.0f} ms; {times[0]:.0f} ms",
+    )
+
+
 def table(page, folder):
     cars = pd.concat([CARS] * 3).head(1000).drop(columns="name", errors="ignore")
     cars["mpg"] += np.random.default_rng(0).normal(size=1000).round(1)
@@ -108,5 +139,7 @@ if __name__ == "__main__":
         pointing(page, server, "lenet", "3. Conv")
         pointing(page, server, "small-cnn", "1. Conv")
         surface(page)
+        fooling(page)
+        decoding(page, server)
         dragging(page, server)
         table(page, home)

@@ -50,6 +50,17 @@ def sample(images: Tensor, y: Tensor, x: Tensor) -> Tensor:
     return upper * (1 - down) + lower * down
 
 
+def warped_and_noisy(settings: Augmentation, images: Tensor, seed: Tensor, scale: Tensor) -> Tensor:
+    """`scale` is what standardises the images."""
+    images = augment(images, settings, seed) if settings.warps else ops.cast(images, "float32")
+    if not settings.input_noise:
+        return images
+    own_seed = seed + ops.convert_to_tensor([0, 63], "int32")  # the last of the step's
+    with keras.StatelessScope([(_seeds.state, ops.cast(own_seed, _seeds.state.dtype))]):
+        noise = keras.random.normal(ops.shape(images), 0, settings.input_noise, seed=_seeds)
+    return images + noise / scale
+
+
 def preview(experiment: Experiment, images: np.ndarray) -> np.ndarray:
     seed = to_device(np.array([experiment.training.seed, 0], np.int32))
     return to_numpy(augment(to_device(images), experiment.augmentation, seed))

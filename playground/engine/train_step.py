@@ -4,7 +4,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from playground.engine import jit
-from playground.engine.augmentation import augment
+from playground.engine.augmentation import warped_and_noisy
 from playground.engine.backend import Tensor, keras
 from playground.engine.network import Network, Tensors, network_for
 from playground.engine.objectives import objective_for
@@ -61,7 +61,7 @@ class TrainStep:
         self.objective = objective_for(architecture.task)
         self.augment = None
         if (warp.warps or warp.input_noise) and len(architecture.scaled_shape) == 3:
-            self.augment = jit.fused(partial(_augmented, warp))
+            self.augment = jit.fused(partial(warped_and_noisy, warp))
         self.updater = Updater(self.network, training, plan)
         # An epoch's short last batch would need compiling again, so it is filled up with blanks.
         # But batch normalisation would count the blanks in.
@@ -125,16 +125,6 @@ class TrainStep:
             outputs["output"], self.objective.targets(inputs, labels), weights, self.training
         )
         return losses, self.objective.prediction(outputs["output"], weights), peaks
-
-
-def _augmented(settings: Augmentation, images: Tensor, seed: Tensor, scale: Tensor) -> Tensor:
-    images = augment(images, settings, seed) if settings.warps else ops.cast(images, "float32")
-    if not settings.input_noise:
-        return images
-    own_seed = seed + ops.convert_to_tensor([0, 63], "int32")  # the last of the step's
-    return (
-        images + keras.random.normal(images.shape, 0, settings.input_noise, seed=own_seed) / scale
-    )
 
 
 _cached_program = cache(TrainStep)  # bounded by replacing the worker; see recycling.py

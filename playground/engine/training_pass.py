@@ -85,15 +85,31 @@ def _with_branches(
         kept[name] = values
         return values
 
-    # Where the samples have nothing to do with each other, the batch is shared out only once.
-    is_separable = parts > 1 and not any(isinstance(s.layer, BatchNorm | Dropout) for s in stages)
-    operations: list[Function] = [partial(keep, INPUT)]
-    for stage in stages:
-        own = order[stage.name]
-        if parts > 1 and not is_separable and isinstance(stage.layer, Conv | Pool) and own:
-            own = [partial(native.in_parts, own, parts)]
-        operations += [lambda _, stage=stage: read_by(stage, kept), *own, partial(keep, stage.name)]
-    return [partial(native.in_parts, operations, parts)] if is_separable else operations
+    def read(stage: Stage, _latest: Tensor) -> Tensor:
+        return read_by(stage, kept)
+
+    # Where samples have nothing to do with each other, the batch is shared out only once.
+    is_separable = not any(isinstance(each.layer, BatchNorm | Dropout) for each in stages)
+    steps: list[tuple[Function, bool]] = [(partial(keep, INPUT), is_separable)]  # and if in parts
+    for previous, stage in zip([INPUT, *order], stages, strict=False):
+        if stage.reads != (previous,):
+            steps.append((partial(read, stage), is_separable))
+        mixes_samples, has_maps = (
+            isinstance(stage.layer, BatchNorm | Dropout),
+            len(stage.input_shape) == 3,
+        )
+        for number, operation in enumerate(order[stage.name]):
+            needs_whole = not number and (mixes_samples or len(stage.reads) > 1)
+            steps.append((operation, is_separable or (has_maps and not needs_whole)))
+        if stage.is_tapped:
+            steps.append((partial(keep, stage.name), is_separable))
+
+    operations: list[Function] = []
+    for is_shared, group in groupby(steps, lambda step: step[1] and parts > 1):
+        in_a_row = [operation for operation, _is_shared in group]
+        is_worth_it = is_shared and len(in_a_row) > 1
+        operations += [partial(native.in_parts, in_a_row, parts)] if is_worth_it else in_a_row
+    return operations
 
 
 def _natively(stage: Stage, layer: Any, weights: Tensors) -> list[Function]:
@@ -101,10 +117,17 @@ def _natively(stage: Stage, layer: Any, weights: Tensors) -> list[Function]:
     cast = partial(ops.cast, dtype=layer.compute_dtype)
     if isinstance(stage.layer, Conv):
         kernel, bias = (cast(weights[f"{stage.name}/{name}"]) for name in ("kernel", "bias"))
+        multiply = _times if stage.layer.window() == (1, 1) else layer.convolution_op
         return [
-            lambda maps: layer.convolution_op(cast(maps), kernel),
+            lambda maps: multiply(cast(maps), kernel),
             partial(native.add_bias, bias=bias),
         ]
     if isinstance(stage.layer, BatchNorm) and len(stage.input_shape) == 3:
         return [lambda maps: native.normalise_maps(layer, cast(maps))]
     return []
+
+
+def _times(maps: Tensor, kernel: Tensor) -> Tensor:
+    """A 1×1 convolution, as the plain product that it is."""
+    rows = ops.reshape(maps, (-1, kernel.shape[2])) @ ops.reshape(kernel, kernel.shape[2:])
+    return ops.reshape(rows, (*maps.shape[:3], kernel.shape[3]))

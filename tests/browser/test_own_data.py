@@ -50,7 +50,7 @@ def test_points_clicked_onto_the_plane_get_a_boundary(server, new_page):
         plane.click(position={"x": x, "y": 200})
         expect(plane.locator("path")).to_have_count(2 * count)
     button(page, "Train on this data").click()
-    expect(panel(page, "diagram")).to_contain_text("Dense 16")
+    expect(panel(page, "neurons")).to_contain_text("Dense 16")
     button(page, "Train").click()
     expect(panel(page, "preview").locator("image")).to_be_visible()
     select(page, "Slow motion", "Full speed")

@@ -40,7 +40,7 @@ ON_THE_TRAIN_PAGE = """() => {
     ids: row.innerHTML.match(/(?<=st-key-(pause|resume|stop)-)[0-9a-f]{8}/g) ?? [],
     has_steering: /Pause|Resume|Stop/.test(row.innerText),
     title: row.querySelector(".st-key-run-picker input").value,
-    cards: document.querySelectorAll("[data-panel=diagram] button, .np-headers button").length,
+    cards: document.querySelectorAll("button.np-card, .np-headers > div > button").length,
     query: location.search.slice(1),
   };
 }"""

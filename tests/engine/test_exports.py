@@ -82,6 +82,7 @@ def test_the_script_of_a_regression_reports_its_error_in_the_targets_units(tmp_p
 
 @pytest.mark.parametrize(("name", "most_embedded"), [("flattened", 0), ("regression", 10**6)])
 def test_the_notebook_runs_with_nothing_of_ours(name, most_embedded, tmp_path, monkeypatch):
+    monkeypatch.delenv("MPLBACKEND", raising=False)  # which importing Streamlit sets
     monkeypatch.setattr("playground.exports.notebook.MOST_EMBEDDED", most_embedded)
     files = FORMATS["notebook"].make(trained(FOR_EXPORT[name]), "it's.ipynb")
     assert len(files) == (1 if most_embedded else 2)

@@ -4,7 +4,7 @@ import zipfile
 import pytest
 from PIL import Image
 
-from playground.data import pretrained_files
+from playground.data import pretrained_files, user_datasets
 from playground.data.catalog import data_set
 from playground.data.splits import split
 from playground.errors import PlaygroundError
@@ -34,7 +34,10 @@ def counts(app):
 
 @pytest.fixture
 def app(open_app):
-    return open_app().open("data", view=DataView.COLLECT)
+    app = open_app().open("data", view=DataView.COLLECT)
+    yield app
+    for name in filter(app.state.account.datasets.owns, app.state.account.datasets.all()):
+        user_datasets.delete(name)
 
 
 def test_rename_move_remove_and_undo(app):

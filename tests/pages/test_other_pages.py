@@ -179,8 +179,10 @@ def test_correcting_the_reader_makes_a_fine_tuned_copy(open_app):
     assert "<td>7</td>" in app.set("Also ask", ["reader"]).panel("others")
 
 
-def test_the_filters_page_starts_with_the_classic_example(open_app):
+def test_the_filters_page_starts_on_edges_with_the_classic_example_a_click_away(open_app):
     app = open_app().open("filters")
+    assert "24×24×3" in app.panel("stages") and app.panel("sums")["size"] == [3, 3]
+    app.press("The 9×9 example")
     assert all(shape in app.panel("stages") for shape in ("130×120×3", "122×112×2", "61×56×2"))
     for name, filters in photo_filters.FILTERS.items():
         assert app.set("Filter", name).panel("sums")["size"] == [len(filters()[0])] * 2

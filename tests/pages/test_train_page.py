@@ -118,7 +118,7 @@ def test_the_buttons_act_on_the_experiment_on_the_page(open_app):
     assert app.state.run.experiment == app.state.draft and app.state.draft.name == "tumour"
 
     app.set("Run", spirals.id)
-    assert "Dense 12" in app.panel("diagram") and app.widget("Recipe").value == "spirals"
+    assert "Dense 12" in app.panel("neurons") and app.widget("Recipe").value == "spirals"
     assert app.press("Step").rest().state.run is spirals and spirals.step == 2
     assert app.press("Undo").widget("Learning rate").value == "0.3"
 
@@ -144,7 +144,8 @@ def test_the_plane_follows_the_settings_although_there_is_a_run(open_app):
     app.train()
     planes = [app.panel("preview"), app.set("Noise", "0.4").panel("preview")]
     planes.append(app.set("Data", "xor").panel("preview"))
-    assert len(set(planes)) == 3 and ["<image" in each for each in planes] == [True, False, False]
+    assert len({each.partition("<g stroke-linecap")[2] for each in planes}) == 3
+    assert len({each.partition("<g stroke-linecap")[0] for each in planes}) == 3
 
 
 @pytest.mark.parametrize(

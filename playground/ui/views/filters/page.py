@@ -123,7 +123,7 @@ def _layers(state: UserState, name: str) -> tuple[Conv, Pool]:
 def _learned(state: UserState) -> Filters | None:
     """The current run's first four filters, if it begins with a convolution."""
     model = state.run_or_reader.model
-    if model is None or not isinstance(model.architecture.stages[0].layer, Conv):
+    if model is None or not isinstance([*model.experiment.layers, None][0], Conv):
         return None
     kernel = model.weights["layer1/kernel"][..., :4]
     if kernel.shape[2] != 3:

@@ -81,7 +81,7 @@ def _disagreements(state: UserState, one: Run, other: Run) -> None:
     if ours is None or theirs is None:
         return
     first, second = (Predictions.of(one.task, "test", test, each) for each in (ours, theirs))
-    gaps = np.abs(first.predicted - second.predicted)
+    gaps = np.abs(first.predicted - second.predicted).reshape(len(test), -1).mean(axis=1)
     rows, gallery = np.flatnonzero(gaps), Gallery(state, one.experiment, "test")
     if not source.classes:
         rows = rows[np.argsort(-gaps[rows])]
