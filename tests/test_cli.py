@@ -97,3 +97,8 @@ def test_a_run_that_could_not_be_saved_is_not_said_to_be_stored(home, tmp_path):
     done = command("train", tmp_path / "mine.toml", preexec_fn=no_room)
     assert done.returncode == 1 and "not saved" in done.stderr
     assert "Test accuracy" in done.stdout and "stored" not in done.stdout + done.stderr
+
+
+def test_data_may_name_a_built_in_set():
+    result = command("train", "autoencoder", "--data", "digits", "--epochs", 3, "--json")
+    assert 0 < json.loads(result.stdout)["test_rmse"] < 16

@@ -38,7 +38,7 @@ def download(
 def train(
     recipe_or_toml: Annotated[str, typer.Argument(help=_("A recipe's name, or a TOML file."))],
     data: Annotated[
-        Path | None, typer.Option(help=_("Your own data, in place of the experiment's."))
+        str | None, typer.Option(help=_("A path or a built-in set, in place of the experiment's."))
     ] = None,
     seed: Annotated[int | None, typer.Option(help=_("Replaces the experiment's seed."))] = None,
     epochs: Annotated[int | None, typer.Option(help=_("Replaces its number of epochs."))] = None,
@@ -83,8 +83,9 @@ def train(
         class_folders=class_folders,
         orientation=orientation,
     )
+    source = Path(data) if data and Path(data).exists() else data  # a folder may be named digits
     run = api.train(
-        recipe_or_toml, data, seed=seed, epochs=epochs, device=device, cluster=cluster, **reading
+        recipe_or_toml, source, seed=seed, epochs=epochs, device=device, cluster=cluster, **reading
     )
     stored = "" if run.save_problem else _("It is stored as run {id}.", id=run.id)
     if run.status is not Status.FINISHED:

@@ -35,6 +35,8 @@ def details(prediction: np.ndarray, task: Task, side: int = 168) -> Markup:
 
 
 def verdict(probabilities: np.ndarray, task: Task) -> Markup:
+    if task.picture_shape:
+        return pictures.heading(_("What comes back"))
     doubts, classes = [], task.classes
     for place, row in enumerate(probabilities if classes else (), start=1):
         runner_up, best = np.argsort(row)[-2:]

@@ -65,7 +65,7 @@ def _all_title(is_conv: bool, shown: int, total: int) -> str:
 
 def histogram(values: np.ndarray, title: str) -> Figure:
     limit = pictures.limit_of(values)
-    counts, edges = np.histogram(values, 60, (-limit, limit))
+    counts, edges = np.histogram(values, 60, (-limit * (values.min() <= 0), limit))
     middles = (edges[:-1] + edges[1:]) / 2
     shades = [colours.ORANGE if middle > 0 else colours.BLUE for middle in middles]
     bars = {"type": "bar", "x": middles.tolist(), "y": counts.tolist(), "marker": {"color": shades}}

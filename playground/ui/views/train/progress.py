@@ -202,12 +202,12 @@ def _preview(state: UserState, run: Run, model: Model) -> Markup:
         Gallery(state, run.experiment, "validation"),
     )
     if task.picture_shape:
-        pairs = gallery.beside(np.arange(len(predicted[:6])), predicted[:6], lambda row: "", 42)
+        pairs = gallery.beside(np.arange(len(predicted[:3])), predicted[:3], lambda row: "", 42)
         pairs = html.caption(_("Some validation samples, each beside what comes back")) + pairs
         if not model.architecture.code:
             return weights + pairs
         plane, dots = code_plane.plane_and_dots(state.account.workers, model)
-        return pairs + html.narrow(plane.figure(dots), 240)
+        return pairs + html.narrow(plane.figure(dots), 290)
     labels = splits_of(run.experiment).validation.labels[: len(predicted)]
     wrong = (predicted != labels) & bool(task.classes)  # no number is exactly right
 
