@@ -20,6 +20,7 @@ from playground.experiment import Experiment
 from playground.experiment.task import Task
 from playground.exports.answered_rows import answered
 from playground.locale import in_english
+from playground.model.model import Model
 from playground.paths import replacing
 from playground.runs.run import Run
 from playground.workers import rpc
@@ -90,6 +91,32 @@ class TrainedModel:
             raise PlaygroundError("There is no ink in it. Use a darker pen, or more light.")
         return np.stack([each.pixels for each in found])
 
+    def encode(self, x: Any) -> np.ndarray:
+        """An autoencoder's code of two numbers, for each picture."""
+        return processes.predictor().call(
+            rpc.encode, self._with_code(), _as_inputs(x, self._model.data_set)
+        )
+
+    def decode(self, codes: Any) -> np.ndarray:
+        """The picture that it draws from each such code."""
+        if (pairs := np.asarray(codes, np.float32)).shape[1:] != (2,):
+            raise PlaygroundError("Give a list of codes, each of two numbers: [[0, 0]].")
+        return self.task.answers(processes.predictor().call(rpc.decode, self._with_code(), pairs))
+
+    def fool(self, x: Any, wanted: str, strength: float = 0.15) -> np.ndarray:
+        """Each picture, changed towards that class by at most this share of the brightest value."""
+        model, ask = self._model, processes.predictor().call
+        if not (self.classes and model.data_set.is_image) or model.architecture.backbone:
+            raise PlaygroundError(
+                "Fooling it is for networks that classify pictures, with no pretrained backbone."
+            )
+        if str(wanted) not in self.classes or not 0 < strength <= 1:
+            raise PlaygroundError("Give one of the model's classes, and a strength from 0 to 1.")
+        aim = self.classes.index(str(wanted)), strength * model.data_set.brightest
+        return np.array(
+            [ask(rpc.fooled, model, each, *aim) for each in _as_inputs(x, model.data_set)]
+        )
+
     def evaluate(self, data: DataSource | None = None, **options: Any) -> evaluation.Evaluation:
         """On the test split of data that has one, or else on all of it. By default, its own."""
         return evaluation.evaluate(self._model, data, **options)
@@ -116,6 +143,11 @@ class TrainedModel:
         else:
             files = chosen.make(self._run, out.name)
         return [write(out.with_name(name), content) for name, content in files.items()]
+
+    def _with_code(self) -> Model:
+        if not self._model.architecture.code:
+            raise PlaygroundError("It has no code. Train an autoencoder with a layer of two units.")
+        return self._model
 
     def _answer(self, table: Any, options: dict[str, Any]) -> tuple["NewRows", np.ndarray]:
         processes.predictor()  # Keras starts while the table is read

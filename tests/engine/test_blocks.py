@@ -157,6 +157,7 @@ def test_an_autoencoders_exports_give_pictures(autoencoder, tmp_path, capsys):
     by_onnx = session.run(None, {session.get_inputs()[0].name: inputs})[0]
     for pictures in keras.saving.load_model(path)(inputs), by_onnx, loaded.predict(inputs):
         np.testing.assert_allclose(pictures, expected, atol=1e-3)
+    np.testing.assert_allclose(loaded.decode(loaded.encode(inputs)), expected, atol=1e-3)
     assert read_model(path).experiment.data == Data(name="digits", target="inputs")
     assert loaded.evaluate("digits").rmse == pytest.approx(autoencoder.test_score, 1e-4)
     for name, content in FORMATS["python"].make(autoencoder, "s.py").items():
@@ -179,3 +180,10 @@ def test_an_attack_gets_its_answer_and_keeps_within_its_strength():
     fooled = attack.fooled(model, pixels, (label + 3) % 10, 5)
     assert np.abs(fooled - pixels).max() <= 5.0001 and 0 <= fooled.min() <= fooled.max() <= 16
     assert inference.predict(model, fooled[None]).argmax() == (label + 3) % 10
+
+
+def test_the_api_fools_the_reader_and_says_what_does_not_apply():
+    reader, digits = playground.load("reader"), playground.load_data("mnist")[1][0][:2]
+    assert reader.predict(reader.fool(digits, "8", 0.3)).argmax(axis=1).tolist() == [8, 8]
+    with pytest.raises(PlaygroundError, match="no code"):
+        reader.encode(digits)

@@ -50,3 +50,7 @@ def test_fooling_the_reader(open_app):
     app = with_a_digit(open_app()).open("draw", view=DrawView.DISTURB, wanted=7, strength=30)
     aimed, noisy = app.panel("view").split("Random noise")
     assert "= 7 (" in aimed and "= 7 (" not in noisy
+
+
+def test_an_autoencoder_stays_one_on_other_pictures(open_app):
+    assert open_app(to_query(AUTOENCODER)).set("Data", "mnist").state.draft.data.target == "inputs"

@@ -44,9 +44,9 @@ def _are_alike(experiment: Experiment, source: DataSet) -> bool:
 
 def _sized_like(experiment: Experiment, model: Experiment) -> Experiment:
     sizes = {"batch_size": model.training.batch_size, "epochs": model.training.epochs}
-    return experiment.changed(data=model.data.changed(inputs=experiment.data.inputs)).with_settings(
-        "training", **sizes
-    )
+    return experiment.changed(
+        data=model.data.changed(inputs=experiment.data.inputs, target=experiment.data.target)
+    ).with_settings("training", **sizes)
 
 
 def _scaled(experiment: Experiment) -> Experiment:

@@ -19,7 +19,9 @@ SIDE = 84
 def controls(state: UserState, model: Model) -> None:
     options, label = state.options.draw, _("Fool it into saying")
     if not model.task.classes or model.architecture.backbone:
-        st.caption(_("Fooling it is for networks that classify, with no pretrained backbone."))
+        st.caption(
+            _("Fooling it is for networks that classify pictures, with no pretrained backbone.")
+        )
         return
     left, right = st.columns(2)
     with left:
