@@ -1,6 +1,7 @@
-"""Ctrl-C during start-up."""
+"""Ctrl-C, where libraries may be in the middle of an import."""
 
 import signal
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,3 +15,20 @@ def ending_at_ctrl_c() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, handler)
+
+
+@contextmanager
+def holding_back_ctrl_c() -> Iterator[None]:
+    """Until the block ends. A half-imported library would stay broken for the whole process."""
+    is_ours = threading.current_thread() is threading.main_thread()
+    if not (is_ours and callable(handler := signal.getsignal(signal.SIGINT))):
+        yield
+        return
+    pressed: list[int] = []
+    signal.signal(signal.SIGINT, lambda number, frame: pressed.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    if pressed:
+        handler(signal.SIGINT, None)

@@ -1,5 +1,6 @@
 import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,7 @@ from sklearn.datasets import load_iris
 import playground
 from playground import PlaygroundError
 from playground.api import processes
+from playground.interrupts import holding_back_ctrl_c
 from tests.support import small
 
 ROOT = Path(__file__).parents[1]
@@ -137,3 +139,11 @@ print("Same:", run.resume().history["loss"].equals(playground.train(long).histor
         nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell)]), monkeypatch
     )[1]
     assert "Then: paused paused" in shown and "Same: True" in shown
+
+
+def test_an_interrupt_waits_until_the_curves_are_drawn():
+    done, handler = [], signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt), holding_back_ctrl_c():
+        signal.raise_signal(signal.SIGINT)
+        done.append(True)
+    assert done and signal.signal(signal.SIGINT, handler) is signal.default_int_handler

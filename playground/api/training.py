@@ -18,6 +18,7 @@ from playground.experiment.backbones import PRETRAINED
 from playground.experiment.recipes import recipes
 from playground.experiment.serialization import MAX_TOML_BYTES, from_toml
 from playground.exports.curves import curves_table
+from playground.interrupts import holding_back_ctrl_c
 from playground.locale import Message, _
 from playground.runs.active_runs import ActiveRuns
 from playground.runs.driver import Driver
@@ -204,7 +205,8 @@ def _wait_for(driver: Driver, update: Callable[[], None]) -> None:
     try:
         while not driver.is_at_rest:
             time.sleep(0.02)
-            update()
+            with holding_back_ctrl_c():
+                update()
     except KeyboardInterrupt:
         driver.pause()
         if not display.in_notebook():  # where the caller would lose the run with the cell
