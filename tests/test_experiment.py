@@ -183,7 +183,7 @@ def test_the_defaults_that_links_rely_on_stay_as_they_are():
         [16, 3, 1, "valid", "relu", 0.2], ["max", 2], ["average"], [32, "relu", 0.2], [0.25],
         ["none", 0.2], [24, 24], ["all"],
     ]  # fmt: skip
-    assert list(values["data"].values()) == ["mnist", 600, 0.1, 4, 0, 0, 0.1, ""]
+    assert list(values["data"].values()) == ["mnist", 600, 0.1, 4, 0, 0, 0.1, "", "labels"]
     assert not any(values["augmentation"].values())
     assert list(values["training"].values()) == [
         "adam", 0.001, "constant", 64, 5, 0.9, 0.999, 0.01,

@@ -17,6 +17,7 @@ from playground.experiment import Data
 from playground.experiment.blocks import positions
 from playground.exports import FORMATS
 from playground.figures.attention import heads_of
+from playground.limits import CLASSROOM
 from playground.model.keras_file import read_file, read_model
 from playground.model.model import Model
 from playground.model.train_state import Phase
@@ -187,3 +188,11 @@ def test_the_api_fools_the_reader_and_says_what_does_not_apply():
     assert reader.predict(reader.fool(digits, "8", 0.3)).argmax(axis=1).tolist() == [8, 8]
     with pytest.raises(PlaygroundError, match="no code"):
         reader.encode(digits)
+
+
+@pytest.mark.parametrize("name", ["resnet", "transformer", "autoencoder"])
+def test_the_recipes_fit_a_learners_limits_and_larger_ones_do_not(name, monkeypatch):
+    monkeypatch.setenv(CLASSROOM, "1")
+    sizing.check(recipe := playground.list_recipes()[name])
+    with pytest.raises(PlaygroundError, match="limit"):
+        sizing.check(recipe.changed(layers=[{"kind": "upsample", "size": 8}, *recipe.layers]))

@@ -332,17 +332,18 @@ def flattening(*stack, shape=(8, 8, 1)):
     return functional(shape, [*stack, layers.Flatten(), layers.Dense(10)])
 
 
-def skipping():
+def gated():
     inputs = keras.Input((64,))
     return keras.Model(
-        inputs, layers.Dense(10)(layers.Add(name="culprit")([inputs, layers.Dense(64)(inputs)]))
+        inputs,
+        layers.Dense(10)(layers.Multiply(name="culprit")([inputs, layers.Dense(64)(inputs)])),
     )
 
 
 @pytest.mark.parametrize(
     "make",
     [
-        skipping,
+        gated,
         lambda: functional((8, 8), [layers.LSTM(4, name="culprit"), layers.Dense(10)]),
         lambda: functional(
             (8, 8), [layers.Dense(4, name="culprit"), layers.Flatten(), layers.Dense(10)]

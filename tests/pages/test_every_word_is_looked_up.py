@@ -21,7 +21,9 @@ from tests.pictures import on_paper, written
 from tests.pseudo_locale import PseudoLocale, words_outside_brackets
 from tests.support import EVERY_KIND, small
 
-NAMES = words_outside_brackets(" ".join([*recipes(), *exports.FORMATS, "CPU Neural Playground"]))
+NAMES = words_outside_brackets(
+    " ".join([*recipes(), *exports.FORMATS, "CPU Neural Playground sin"])
+)
 SPOKEN = ("label", "body", "help", "placeholder", "text", "options", "captions", "content")
 IN_FIGURES = ("text", "name", "alt", "hovertext", "ticktext", "words", "activation")
 

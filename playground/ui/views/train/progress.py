@@ -202,7 +202,7 @@ def _preview(state: UserState, run: Run, model: Model) -> Markup:
         Gallery(state, run.experiment, "validation"),
     )
     if task.picture_shape:
-        pairs = gallery.beside(np.arange(len(predicted[:3])), predicted[:3], lambda row: "", 42)
+        pairs = gallery.beside(np.arange(len(predicted[:4])), predicted[:4], lambda row: "", 42)
         pairs = html.caption(_("Some validation samples, each beside what comes back")) + pairs
         if not model.architecture.code:
             return weights + pairs
