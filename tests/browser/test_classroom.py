@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
@@ -33,6 +34,12 @@ def servers(tmp_path_factory):
     started = [Server(home, *FLAGS)]
     yield started
     started[-1].stop()
+
+
+def has_strokes(workspace):
+    """A page is drawn first, and saved a moment later."""
+    with np.load(workspace) as arrays:
+        return b"strokeWidth" in arrays["about"].tobytes()
 
 
 def test_a_lesson_with_a_handout_a_challenge_and_a_restart(servers, new_page):
@@ -79,6 +86,7 @@ def test_a_lesson_with_a_handout_a_challenge_and_a_restart(servers, new_page):
     go_to(learner, "Draw")
     stroke(learner, SEVEN)
     answer = learner.get_by_text("Prediction:").inner_text()
+    wait_until(lambda: any(map(has_strokes, server.home.rglob("workspace.npz"))))
     switch_to(teacher, "Learners")
     expect(panel(teacher, "learners")).to_contain_text("Draw")
     with teacher.expect_event("load", timeout=60_000):  # with both pages left open
