@@ -111,3 +111,20 @@ def test_a_race_can_vary_any_setting(base):
         assert {*values} <= {*sweeps.values_of(setting)}
         entrants = sweeps.entrants(base, setting, values, 1)
         assert len({experiment for _label, experiment in entrants}) == len(values), setting
+
+
+def test_a_line_that_raced_larger_networks_shows_only_its_own_path(open_recipe):
+    app = open_recipe("line")
+    line = app.state.draft.with_settings("training", epochs=3)
+    entrants = [("Straight", line), ("Bent", line.changed(layers=[{"kind": "dense"}]))]
+    runs = app.state.account.runs
+    race = runs.start_race("Both", entrants)
+    app.rest().set("Run", runs.races()[race][0].id)
+    assert "Straight" in app.panel("surface") and "Bent" not in app.panel("surface")
+
+
+def test_a_slice_is_measured_again_after_a_weight_is_set(open_recipe):
+    app = open_recipe("neuron").press("Step an epoch").rest()
+    before = app.open("inside", view=InsideView.SURFACE).panel("slice")
+    move(app.open("train").pick("neurons", "output:0:2"), value="9")
+    assert app.open("inside").panel("slice") != before

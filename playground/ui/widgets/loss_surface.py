@@ -25,7 +25,7 @@ LINE_ENDS = np.full(2, -3.0), np.full(2, 3.0)  # its input and target are of abo
 LINE_SIDE, LINE_SAMPLES = 60, 1000
 SLICE_SIDE, SLICE_MULTIPLY_ADDS = 18, 2e8  # for each of its cells
 
-_slices: WeakKeyDictionary[Run, tuple[int, Markup]] = WeakKeyDictionary()
+_slices: WeakKeyDictionary[Run, tuple[Model, Markup]] = WeakKeyDictionary()
 
 
 def with_rivals(state: UserState, run: Run | None) -> list[Run]:
@@ -55,15 +55,15 @@ def start_at(state: UserState, experiment: Experiment, shares: list[float]) -> N
 
 def of_slice(workers: WorkerPool, run: Run) -> Markup:
     """It takes seconds, so call it from the page's script, where it can show its progress."""
-    step, known = run.step, _slices.get(run)
-    if known and known[0] == step:
+    step, model, known = run.step, run.latest(), _slices.get(run)
+    if known and known[0] == model:
         return known[1]
     assert run.state
     path = [each for at, each in run.snapshots.items() if at < step]
     path.append(run.state.at_temperature(1).weights)
     if len(path) < 3:
         return html.note(_("A slice follows the path of training. Let it take a few steps first."))
-    plane, work = Slice.along(path), run.latest().architecture.multiply_adds
+    plane, work = Slice.along(path), model.architecture.multiply_adds
     places = np.array([plane.place_of(each) for each in path])
     affordable = int(np.clip(SLICE_MULTIPLY_ADDS // work, 32, 500))
     count, ends = min(affordable, len(splits_of(run.experiment).training)), around(places)
@@ -83,13 +83,14 @@ def of_slice(workers: WorkerPool, run: Run) -> Markup:
         share=plane.share,
     )
     figure = surface(contours(np.concatenate(losses)), ends, axes, paths) + html.note(text)
-    _slices[run] = step, figure
+    _slices[run] = model, figure
     return figure
 
 
 def _ground(run: Run) -> object:
     """All that the surface depends on."""
-    return run.experiment.data, run.experiment.training.seed, run.experiment.training.loss
+    own = run.experiment
+    return own.layers, own.data, own.training.seed, own.training.loss
 
 
 def _place_of(model: Model) -> np.ndarray:
